@@ -6,10 +6,10 @@ row by row from a1: on a rectangle, cell (x, y) is `y * width + x`.
 
 from collections.abc import Iterable
 from functools import cache
-from string import ascii_lowercase as letters
 
 from turnkeeper_engines.board.grid import Grid, Point
 
+LETTERS = "abcdefghijklmnopqrstuvwxyz"
 ORTHOGONAL = ((0, 1), (1, 0), (0, -1), (-1, 0))
 DIAGONAL = ((1, 1), (1, -1), (-1, -1), (-1, 1))
 COMPASS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
@@ -17,7 +17,7 @@ HEXAGONAL = ((0, 1), (1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1))  # In axial coo
 
 
 def files_and_ranks(width: int, height: int) -> dict[Point, str]:
-    return {(x, y): f"{letters[x]}{y + 1}" for y in range(height) for x in range(width)}
+    return {(x, y): f"{LETTERS[x]}{y + 1}" for y in range(height) for x in range(width)}
 
 
 @cache
@@ -33,7 +33,7 @@ def hexagon(side: int) -> Grid:
     names: dict[Point, str] = {}
     for y in range(-radius, side):
         row = [x for x in range(-radius, side) if abs(x + y) <= radius]
-        names |= {(x, y): f"{letters[y + radius]}{number}" for number, x in enumerate(row, 1)}
+        names |= {(x, y): f"{LETTERS[y + radius]}{number}" for number, x in enumerate(row, 1)}
     return Grid(names, HEXAGONAL)
 
 

@@ -1,10 +1,11 @@
 """Choosing a turn: levels, the time budget, and the server's last word on what is legal."""
 
+import mmap
+import os
 import threading
 from collections.abc import Sequence
 from functools import cache
 from itertools import combinations_with_replacement, product
-from pathlib import Path
 from random import Random
 from time import perf_counter
 from typing import NamedTuple
@@ -83,8 +84,9 @@ def roll_values(fen: str) -> dict[tuple[int, ...], float]:
 
 @cache
 def _network() -> Network:
-    """Read on first use: the rules, and training, work without the file."""
-    return Network(Path(__file__).with_name("weights.bin").read_bytes())
+    """Mapped on first use: the rules, and training, work without the file."""
+    with open(os.path.join(os.path.dirname(__file__), "weights.bin"), "rb") as file:
+        return Network(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
 
 def _search() -> Search:

@@ -29,9 +29,16 @@ BELOW = cython.declare("unsigned long long[64][4]")
 ABOVE = cython.declare("unsigned long long[64][4]")
 
 
-def _walk(square: int, files: int, ranks: int, steps: int) -> int:
-    stops = [(square % 8 + files * n, square // 8 + ranks * n) for n in range(1, steps + 1)]
-    return sum(2 ** (8 * r + f) for f, r in stops if 0 <= f < 8 and 0 <= r < 8)
+@cython.cfunc
+def _walk(square: cython.int, files: cython.int, ranks: cython.int, steps: cython.int) -> Squares:
+    stops: Squares = 0
+    step: cython.int
+    for step in range(1, steps + 1):
+        file: cython.int = square % 8 + files * step
+        rank: cython.int = square // 8 + ranks * step
+        if 0 <= file < 8 and 0 <= rank < 8:
+            stops |= ONE << 8 * rank + file
+    return stops
 
 
 def _fill_tables() -> None:

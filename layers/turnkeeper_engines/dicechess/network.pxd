@@ -4,7 +4,7 @@ from turnkeeper_engines.dicechess.model cimport Board, Rolls, Squares, Weights
 
 @cython.final
 cdef class Network:
-    cdef Memory memory
+    cdef object data
     cdef Weights* weights
 
 @cython.final

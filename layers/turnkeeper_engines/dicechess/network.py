@@ -3,7 +3,10 @@
 The loops are plain sums over 16-bit integers, which compilers turn into vector instructions.
 """
 
+from mmap import mmap
+
 import cython
+from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.libc.math import expf
 from cython.cimports.libc.string import memcpy
 from cython.cimports.turnkeeper_engines.bits import lowest_bit
@@ -30,13 +33,15 @@ MIXER = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
 class Network:
     """The weights of the judge and the scout. They never change, so threads can share them."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes | mmap) -> None:
         size: cython.size_t = cython.sizeof(Weights)
         if len(data) != size:
             raise ValueError(f"Dice Chess weights are {size} bytes, not {len(data)}")
-        self.memory = Memory()
-        self.weights = cython.cast(cython.pointer[Weights], self.memory.take(size))
-        memcpy(self.weights, cython.cast(cython.p_char, data), size)
+        self.data = memoryview(data)  # Keeps the bytes in place, since they are not copied.
+        view = cython.declare("Py_buffer")
+        PyObject_GetBuffer(self.data, cython.address(view), PyBUF_SIMPLE)
+        self.weights = cython.cast(cython.pointer[Weights], view.buf)
+        PyBuffer_Release(cython.address(view))
 
 
 @cython.cclass

@@ -5,7 +5,6 @@ When the pawn is trapped, the side with more stones under and around it wins.
 
 from collections.abc import Set
 from functools import cache
-from string import ascii_lowercase as letters
 
 import cython
 from cython.cimports.turnkeeper_engines.board.constants import MAX_ACTIONS, NONE
@@ -21,7 +20,7 @@ DIRECTIONS = ((0, 1), (1, 1), (1, 0), (0, -1), (-1, -1), (-1, 0))
 
 @cache
 def triangle(side: int) -> Grid:
-    names = {(x, y): f"{letters[y]}{x + 1}" for y in range(side) for x in range(y + 1)}
+    names = {(x, y): f"{geometry.LETTERS[y]}{x + 1}" for y in range(side) for x in range(y + 1)}
     return Grid(names, DIRECTIONS)
 
 
