@@ -4,13 +4,6 @@ import math
 from contextlib import suppress
 from typing import Any
 
-# Before pydantic: once that is loaded, this import also builds every one of Powertools' models.
-from aws_lambda_powertools.utilities.batch import (
-    BatchProcessor,
-    EventType,
-    process_partial_response,
-)
-from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from botocore.exceptions import BotoCoreError, ClientError
 
 from turnkeeper.aws.environment import deployed_bot
@@ -26,46 +19,44 @@ QUICK_TRIES = 8
 LONGEST_WAIT_SECONDS = 900
 
 
-class TryAgain(Exception):
-    """Keeps the message in its queue."""
-
-
 def handle(event: dict[str, Any], bot: Bot | None = None) -> dict[str, Any]:
     bot = bot or deployed_bot()
     if "check" in event:
         from turnkeeper.engine.check import check_engines
 
         return check_engines(bot.settings)
-    processor = BatchProcessor(EventType.SQS, raise_on_entire_batch_failure=False)
-    return dict(process_partial_response(event, lambda record: _work(bot, record), processor))
+    # Powertools' batch processor would do this, for a tenth of a cold start.
+    failed = [record["messageId"] for record in event["Records"] if not _work(bot, record)]
+    return {"batchItemFailures": [{"itemIdentifier": message} for message in failed]}
 
 
-def _work(bot: Bot, record: SQSRecord) -> None:
-    deliveries = int(record.attributes.approximate_receive_count)
+def _work(bot: Bot, record: dict[str, Any]) -> bool:
+    """False keeps the message in its queue."""
+    deliveries = int(record["attributes"]["ApproximateReceiveCount"])
     url = None
     try:
-        job = Job.model_validate_json(record.body)
+        job = Job.model_validate_json(record["body"])
         live = job.platform == "dicechess"
         if not (bot.settings.dicechess if live else bot.settings.abstractplay):
             logger.warning("Dropped a job for a platform that is off", game_id=job.game_id)
-            return
+            return True
         url = bot.live_queue_url if live else bot.correspondence_queue_url
         wait = play_turn(job, bot.dicechess_site if live else bot.abstractplay_site, bot.claims)
         if wait is None or deliveries >= QUICK_TRIES:
-            return
+            return True
         wait = max(wait, 1 << (deliveries - 1))
     except Exception as error:
         if isinstance(error, Unavailable):
             logger.warning("The turn must wait", cause=str(error))
         else:
-            alert(Metric.MOVE_FAILED, "A job failed", exc_info=error, job=record.body[:2000])
+            alert(Metric.MOVE_FAILED, "A job failed", exc_info=error, job=record["body"][:2000])
         wait = 1 << 2 * (deliveries - 1)
     # If this fails, the message still comes back, only later.
     with suppress(BotoCoreError, ClientError):
         if url:
             bot.aws("sqs").change_message_visibility(
                 QueueUrl=url,
-                ReceiptHandle=record.receipt_handle,
+                ReceiptHandle=record["receiptHandle"],
                 VisibilityTimeout=math.ceil(min(wait, LONGEST_WAIT_SECONDS)),
             )
-    raise TryAgain
+    return False

@@ -9,11 +9,10 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Literal, Protocol, TypeVar
 
-from boto3.dynamodb.conditions import Attr
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from turnkeeper.errors import UserError, describe
-from turnkeeper.storage.table import Key, Table
+from turnkeeper.storage.table import Key, Table, When
 from turnkeeper.turns.job import GameId, Platform
 
 FINISHED = "FINISHED"
@@ -74,7 +73,8 @@ class TableArchive:
         self._table = table
 
     def add(self, record: GameRecord) -> bool:
-        added = self._table.put(_record_key(record), _packed(record), Attr("pk").not_exists())
+        new = When("attribute_not_exists(#pk)")
+        added = self._table.put(_record_key(record), _packed(record), new)
         # Written in either case: an earlier try may have stopped between the two writes.
         listed = record if added else self.get(record.platform, record.game_id) or record
         self._table.put(
@@ -87,7 +87,7 @@ class TableArchive:
 
     def get(self, platform: Platform, game_id: str) -> GameRecord | None:
         item = self._table.get(Key(f"RECORD#{platform}#{game_id}", "RECORD"))
-        return GameRecord.model_validate_json(gzip.decompress(item["gzip"].value)) if item else None
+        return GameRecord.model_validate_json(gzip.decompress(item["gzip"])) if item else None
 
     def newest_first(self, page: int = 5000) -> Iterator[GameSummary]:
         items = self._table.query(FINISHED, newest_first=True, page=page)

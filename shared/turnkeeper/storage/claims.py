@@ -6,12 +6,12 @@ The item holds one step, the latest, so claiming a step also shuts out every ear
 import secrets
 import time
 from collections.abc import Sequence
+from typing import get_args
 
-from boto3.dynamodb.conditions import Attr, ConditionBase
-
+from turnkeeper.storage.attributes import Item
 from turnkeeper.storage.notes import write_note
-from turnkeeper.storage.running import RunningGame, game_key
-from turnkeeper.storage.table import Item, Table
+from turnkeeper.storage.running import Phase, RunningGame, game_key
+from turnkeeper.storage.table import Table, When
 from turnkeeper.turns.job import Job
 from turnkeeper.turns.model import Attempt, Decision, Taken
 
@@ -42,17 +42,19 @@ class TableClaims:
         return Taken(max(0, game.until - now))
 
 
-def _is_free(job: Job, holder: str, now: float, steal: bool) -> ConditionBase:
-    step, phase, expired = Attr("step"), Attr("phase"), Attr("until").lte(now)
+def _is_free(job: Job, holder: str, now: float, steal: bool) -> When:
     # The holder's own write counts, because boto3 repeats a call whose reply was lost.
-    free: ConditionBase = step.not_exists() | step.lt(job.step) | Attr("holder").eq(holder)
+    cases = ["attribute_not_exists(#step)", "#step < :step", "#holder = :us"]
     if job.reopen:
-        free |= expired & phase.ne("stuck")
+        cases.append("#until <= :now AND #phase <> :stuck")
     else:
-        free |= step.eq(job.step) & expired & phase.is_in(["claimed", "submitting", "open"])
+        cases.append(
+            "#step = :step AND #until <= :now AND #phase IN (:claimed, :submitting, :open)"
+        )
     if steal:
-        free |= step.eq(job.step) & phase.eq("claimed")
-    return free
+        cases.append("#step = :step AND #phase = :claimed")
+    phases = {phase: phase for phase in get_args(Phase)}
+    return When(" OR ".join(cases), step=job.step, us=holder, now=now, **phases)
 
 
 class TableClaim:
@@ -87,4 +89,5 @@ class TableClaim:
     def _write(self, values: Item, seconds: float, remove: Sequence[str] = ()) -> bool:
         key = game_key(self._job.platform, self._job.game_id)
         values = values | {"until": time.time() + seconds}
-        return bool(self._table.update(key, values, remove, Attr("holder").eq(self._holder)))
+        held = When("#holder = :us", us=self._holder)
+        return bool(self._table.update(key, values, remove, held))

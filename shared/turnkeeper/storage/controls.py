@@ -3,9 +3,7 @@
 import secrets
 import time
 
-from boto3.dynamodb.conditions import Attr
-
-from turnkeeper.storage.table import Key, Table
+from turnkeeper.storage.table import Key, Table, When
 
 PAUSE = Key("BOT", "PAUSE")
 LEASE = Key("BOT", "LEASE")
@@ -24,7 +22,7 @@ class Controls:
     def is_due(self, task: str, every_seconds: float) -> bool:
         """True for one caller in each period."""
         now = time.time()
-        due = Attr("at").not_exists() | Attr("at").lte(now - every_seconds)
+        due = When("attribute_not_exists(#at) OR #at <= :ago", ago=now - every_seconds)
         return self._table.put(Key("TIMER", task), {"at": now}, due)
 
     def last_done(self, task: str) -> float | None:
@@ -46,8 +44,10 @@ class Lease:
     def take(self) -> bool:
         """Also renews it."""
         now = time.time()
-        free = Attr("pk").not_exists() | Attr("until").lte(now) | Attr("holder").eq(self._holder)
+        free = When(
+            "attribute_not_exists(#pk) OR #until <= :now OR #holder = :us", now=now, us=self._holder
+        )
         return self._table.put(LEASE, {"holder": self._holder, "until": now + self._seconds}, free)
 
     def give_back(self) -> None:
-        self._table.delete(LEASE, Attr("holder").eq(self._holder))
+        self._table.delete(LEASE, When("#holder = :us", us=self._holder))

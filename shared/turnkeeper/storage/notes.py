@@ -20,14 +20,6 @@ def write_note(table: Table, job: Job, decision: Decision) -> None:
 def read_notes(table: Table, platform: Platform, game_id: str) -> list[tuple[int, Decision]]:
     """By ply, oldest first. A ply has several when a claim changed hands or a move was refused."""
     return [
-        (
-            int(note["ply"]),
-            Decision(
-                note["move"],
-                note["engine"],
-                None if note["value"] is None else float(note["value"]),
-                float(note["seconds"]),
-            ),
-        )
+        (note["ply"], Decision(*(note[field] for field in Decision._fields)))
         for note in table.query(f"NOTES#{platform}#{game_id}")
     ]

@@ -3,10 +3,9 @@
 import time
 from typing import Literal
 
-from boto3.dynamodb.conditions import Attr
 from pydantic import BaseModel, Field, Json
 
-from turnkeeper.storage.table import Key, Table
+from turnkeeper.storage.table import Key, Table, When
 from turnkeeper.turns.job import Job, Platform
 from turnkeeper.turns.model import Attempt
 
@@ -66,20 +65,18 @@ class RunningGames:
 
     def start_afresh(self, game_id: str) -> bool:
         """Forgets what was tried at this step. False while a move may still be on its way."""
-        quiet = (
-            Attr("until").not_exists() | Attr("until").lte(time.time()) | Attr("phase").eq("open")
-        )
+        quiet = "attribute_not_exists(#until) OR #until <= :now OR #phase = :open"
         updated = self._table.update(
             game_key(self.platform, game_id),
             {"phase": "open", "until": 0},
             remove=["attempt", "holder"],
-            when=Attr("pk").exists() & quiet,
+            when=When("attribute_exists(#pk)", quiet, now=time.time(), open="open"),
         )
         return updated is not None
 
     def resign_next_turn(self, game_id: str) -> None:
         key = game_key(self.platform, game_id)
-        self._table.update(key, {"resigning": True}, when=Attr("pk").exists())
+        self._table.update(key, {"resigning": True}, when=When("attribute_exists(#pk)"))
 
     def forget(self, game_id: str) -> None:
         self._table.delete(game_key(self.platform, game_id))

@@ -8,12 +8,11 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
-from boto3.dynamodb.conditions import Attr
 from pydantic import BaseModel
 
 from turnkeeper.errors import TableDown
 from turnkeeper.settings import ChallengePolicy
-from turnkeeper.storage.table import DAY, Key, Table
+from turnkeeper.storage.table import DAY, Key, Table, When
 
 KEY = Key("BOT", "SLOTS")
 # Every round has a winner, so this many writers can all get through at once.
@@ -95,7 +94,7 @@ class Slots:
             before = room.model_dump_json()
             result = edit(room)
             values = {"room": room.model_dump_json(), "version": version + 1}
-            unchanged = Attr("version").not_exists() | Attr("version").eq(version)
+            unchanged = When("attribute_not_exists(#version) OR #version = :read", read=version)
             if values["room"] == before or self._table.put(KEY, values, unchanged):
                 return result
         raise TableDown("too many challenges at once")

@@ -1,25 +1,36 @@
 """The table as plain Python values, with conditions as booleans and failures as TableDown."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from decimal import Decimal
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from boto3.dynamodb.conditions import Attr, ConditionBase, ConditionExpressionBuilder
-from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 from botocore.exceptions import BotoCoreError, ClientError
 
 from turnkeeper.errors import TableDown, UserError
+from turnkeeper.storage.attributes import Item, decode, encode, keep_replies_raw
 
 FORMAT = 1
 DAY = 86_400
-
-Item = dict[str, Any]
 
 
 class Key(NamedTuple):
     pk: str
     sk: str
+
+
+class When:
+    """DynamoDB conditions that must all hold. `#name` is that attribute, `:name` that keyword."""
+
+    def __init__(self, *clauses: str, **values: object) -> None:
+        self.clauses = clauses
+        self.values = values
+
+    @property
+    def expression(self) -> str:
+        if len(self.clauses) == 1:
+            return self.clauses[0]
+        # Only where they are needed: DynamoDB refuses redundant parentheses.
+        return " AND ".join(f"({each})" if " OR " in each else each for each in self.clauses)
 
 
 class Table:
@@ -28,55 +39,55 @@ class Table:
         self._name = name
         # Whether the latest call failed.
         self.is_down = False
+        keep_replies_raw(client)
 
     def get(self, key: Key) -> Item | None:
-        found = self._call("get_item", Key=_encode(key._asdict()), ConsistentRead=True)
-        return _decode(found["Item"]) if found and "Item" in found else None
+        found = self._call("get_item", Key=encode(key._asdict()), ConsistentRead=True)
+        return _read(found["Item"]) if found and "Item" in found else None
 
     def query(self, pk: str, *, newest_first: bool = False, page: int = 5000) -> Iterator[Item]:
         start: dict[str, Any] = {}
         while True:
             found = self._call(
                 "query",
-                KeyConditionExpression="pk = :pk",
-                ExpressionAttributeValues=_encode({":pk": pk}),
+                **_expressions({"pk": pk}, KeyConditionExpression="#pk = :pk"),
                 ScanIndexForward=not newest_first,
                 ConsistentRead=True,
                 Limit=page,
                 **start,
             )
             assert found
-            yield from map(_decode, found["Items"])
+            yield from map(_read, found["Items"])
             if "LastEvaluatedKey" not in found:
                 return
             start = {"ExclusiveStartKey": found["LastEvaluatedKey"]}
 
-    def put(self, key: Key, values: Item, when: ConditionBase | None = None) -> bool:
-        item = _encode({**key._asdict(), **values, "format": FORMAT})
-        return self._call("put_item", Item=item, **_expressions(when)) is not None
+    def put(self, key: Key, values: Item, when: When | None = None) -> bool:
+        item = encode({**key._asdict(), **values, "format": FORMAT})
+        return self._call("put_item", Item=item, **_condition(when)) is not None
 
     def update(
-        self, key: Key, values: Item, remove: Sequence[str] = (), when: ConditionBase | None = None
+        self, key: Key, values: Item, remove: Sequence[str] = (), when: When | None = None
     ) -> Item | None:
         """Returns the item as it now is, or None if the condition failed."""
         values = {**values, "format": FORMAT}
-        # After a rollback, a later release's item must not be relabelled as ours.
-        known = Attr("format").not_exists() | Attr("format").lte(FORMAT)
-        when = known if when is None else known & when
-        action = "SET " + ", ".join(f"#{name} = :{name}" for name in values)
+        action = "SET " + ", ".join(f"#{name} = :new_{name}" for name in values)
         if remove:
             action += " REMOVE " + ", ".join(f"#{name}" for name in remove)
+        # After a rollback, a later release's item must not be relabelled as ours.
+        known, when = "attribute_not_exists(#format) OR #format <= :new_format", when or When()
+        condition = When(known, *when.clauses).expression
+        operands = {f"new_{name}": value for name, value in values.items()} | when.values
         updated = self._call(
             "update_item",
-            Key=_encode(key._asdict()),
-            UpdateExpression=action,
+            Key=encode(key._asdict()),
             ReturnValues="ALL_NEW",
-            **_expressions(when, [*values, *remove], values),
+            **_expressions(operands, UpdateExpression=action, ConditionExpression=condition),
         )
-        return None if updated is None else _decode(updated["Attributes"])
+        return None if updated is None else _read(updated["Attributes"])
 
-    def delete(self, key: Key, when: ConditionBase | None = None) -> None:
-        self._call("delete_item", Key=_encode(key._asdict()), **_expressions(when))
+    def delete(self, key: Key, when: When | None = None) -> None:
+        self._call("delete_item", Key=encode(key._asdict()), **_condition(when))
 
     def _call(self, operation: str, **parameters: Any) -> dict[str, Any] | None:
         try:
@@ -98,6 +109,8 @@ class HurriedTable(Table):
         self._seconds = seconds
 
     def _call(self, operation: str, **parameters: Any) -> dict[str, Any] | None:
+        from concurrent.futures import ThreadPoolExecutor
+
         helper = ThreadPoolExecutor(1)
         try:
             return helper.submit(self._table._call, operation, **parameters).result(self._seconds)
@@ -108,33 +121,24 @@ class HurriedTable(Table):
             helper.shutdown(wait=False)
 
 
-def _expressions(
-    when: ConditionBase | None, names: Sequence[str] = (), values: Mapping[str, Any] | None = None
-) -> dict[str, Any]:
-    condition, more_names, more_values = (
-        ("", {}, {}) if when is None else ConditionExpressionBuilder().build_expression(when)
-    )
-    parameters = {
-        "ConditionExpression": condition,
-        "ExpressionAttributeNames": {f"#{name}": name for name in names} | more_names,
-        "ExpressionAttributeValues": _encode(
-            {f":{name}": value for name, value in (values or {}).items()} | more_values
-        ),
+def _condition(when: When | None) -> dict[str, Any]:
+    return _expressions(when.values, ConditionExpression=when.expression) if when else {}
+
+
+def _expressions(operands: Item, **expressions: str) -> dict[str, Any]:
+    """DynamoDB refuses a placeholder that is defined and not used, and an empty map of them."""
+    used = set(re.findall(r"[#:]\w+", " ".join(expressions.values())))
+    parameters: dict[str, Any] = {
+        **expressions,
+        "ExpressionAttributeNames": {name: name[1:] for name in used if name[0] == "#"},
     }
-    return {name: value for name, value in parameters.items() if value}
+    if values := {name: operands[name[1:]] for name in used if name[0] == ":"}:
+        parameters["ExpressionAttributeValues"] = encode(values)
+    return parameters
 
 
-def _encode(values: Mapping[str, Any]) -> dict[str, Any]:
-    serialize = TypeSerializer().serialize
-    return {
-        name: serialize(Decimal(f"{value:.3f}") if isinstance(value, float) else value)
-        for name, value in values.items()
-    }
-
-
-def _decode(stored: Mapping[str, Any]) -> Item:
-    deserialize = TypeDeserializer().deserialize
-    item = {name: deserialize(value) for name, value in stored.items()}
+def _read(stored: dict[str, Any]) -> Item:
+    item = decode(stored)
     if item["format"] > FORMAT:
         raise UserError(f"{item['pk']} was stored by a later release of Turnkeeper: upgrade")
     return item
