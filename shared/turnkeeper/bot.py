@@ -113,7 +113,13 @@ class Bot:
         from turnkeeper.abstractplay.thinking import Thinker
 
         thinker = Thinker(self.settings, self.roster)
-        return AbstractPlaySite(self.settings, self.abstractplay_client, self.books, thinker)
+        return AbstractPlaySite(
+            self.settings,
+            self.abstractplay_client,
+            self.books,
+            thinker,
+            lambda: self.correspondence_queue,
+        )
 
     @cached_property
     def sweeper(self) -> "Sweeper":

@@ -1,8 +1,7 @@
 """Abstract Play's side of the life of a turn."""
 
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from turnkeeper.abstractplay.books import Books
@@ -13,7 +12,7 @@ from turnkeeper.errors import Unavailable
 from turnkeeper.settings import Settings
 from turnkeeper.storage.running import GameState
 from turnkeeper.telemetry import logger
-from turnkeeper.turns.job import Job
+from turnkeeper.turns.job import Job, JobQueue
 from turnkeeper.turns.model import Decision, NoTurn, Receipt, Turn, Verdict
 from turnkeeper_engines import board
 from turnkeeper_engines.catalog import CATALOG
@@ -29,11 +28,20 @@ class AbstractPlaySite:
     # Longer than the site's handler may run, plus the lag of its reads.
     quiet_seconds = 10.0
 
-    def __init__(self, settings: Settings, client: Client, books: Books, thinker: Thinker) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        client: Client,
+        books: Books,
+        thinker: Thinker,
+        queue: Callable[[], JobQueue],
+    ) -> None:
+        """`queue` is called late, because few turns need it and its client is slow to make."""
         self._settings = settings
         self._client = client
         self._books = books
         self._thinker = thinker
+        self._queue = queue
         self._site_swaps = True
 
     def hold_seconds(self, job: Job) -> float:
@@ -83,18 +91,29 @@ class AbstractPlaySite:
         if move == SWAP and receipt.verdict in (Verdict.UNSUPPORTED, Verdict.REFUSED):
             self._site_swaps = False
             return receipt._replace(verdict=Verdict.UNSUPPORTED)
-        # The move stands even if the books fail: the sweeper will put them right.
-        with suppress(Unavailable):
-            if game and (seat := game.seat_of(self._client.bot_id)):
-                if game.is_over:
-                    self._books.close(game, seat)
-                elif move == SWAP or not turn.confirmed:
-                    self._books.open(game, seat)
-            elif (
-                receipt.verdict is Verdict.APPLIED and not turn.confirmed and _ends_game(turn, move)
-            ):
-                self._books.drop(job.game_id)
+        if receipt.verdict is Verdict.APPLIED:
+            try:
+                self._follow_up(turn, move, game)
+            except Unavailable as error:
+                # The move stands all the same.
+                logger.warning("Left for the next sweep", game_id=job.game_id, cause=str(error))
         return receipt
+
+    def _follow_up(self, turn: Turn, move: str, game: Game | None) -> None:
+        """`game` is from the reply to our move, after any forced moves and premoves."""
+        if not game or not (seat := game.seat_of(self._client.bot_id)):
+            if not turn.confirmed and _ends_game(turn, move):
+                self._books.drop(turn.job.game_id)
+            return
+        if game.is_over:
+            self._books.close(game, seat)
+            return
+        if move == SWAP or not turn.confirmed:
+            self._books.open(game, seat)
+        # The site announces this turn before saving it, so its webhook may show the ply that we
+        # have just closed. But only a webhook can bring a context.
+        if game.is_turn_of(seat) and turn.job.context is None:
+            self._queue().send(game.job(seat, time.time()))
 
     def _trust_notice(self, job: Job, last_played: int | None, error: Unavailable) -> Turn | NoTurn:
         if job.moves and job.moves[-1] in ENDINGS:
