@@ -1,10 +1,17 @@
+import time
+from unittest.mock import patch
+
 import pytest
 
 from tests.support.waiting import until
 from turnkeeper.dicechess import ladder
+from turnkeeper.dicechess.day_count import DayCount
 from turnkeeper.dicechess.matchmaker import Matchmaker
-from turnkeeper.errors import Unavailable
-from turnkeeper.local.runner import running
+from turnkeeper.dicechess.streamer import Streamer
+from turnkeeper.errors import TableDown, Unavailable
+from turnkeeper.local.runner import running, streaming
+from turnkeeper.storage.archive import GameRecord
+from turnkeeper.storage.table import DAY
 
 
 @pytest.fixture
@@ -14,13 +21,18 @@ def matchmaker(dicechess, make_bot):
 
     def make(self_test=bool, **keys):
         bot = make_bot(dicechess, **keys)
+        day_count = DayCount(bot.ledger("dicechess"))
         made = Matchmaker(
-            bot.settings.dicechess, bot.dicechess_client, bot.controls, self_test, bool
+            bot.settings.dicechess, bot.dicechess_client, bot.table, day_count, self_test, bool
         )
-        made.controls = bot.controls
+        made.controls, made.table, made.archive = bot.controls, bot.table, bot.archive
         return made
 
     return make
+
+
+def table_down(bot):
+    return patch.object(bot.table, "_call", side_effect=TableDown("down"))
 
 
 def test_a_burst_of_challenges_is_answered_within_the_limit_counting_our_own(dicechess, matchmaker):
@@ -55,6 +67,83 @@ def test_the_policy_decides(dicechess, matchmaker, keys, games):
         )
         bot.tend({})
     assert (dicechess.tally().started, dicechess.pending_challenges) == (games, [])
+
+
+@pytest.mark.parametrize(
+    "control",
+    [
+        {"Fischer": {"initialSeconds": 0, "incrementSeconds": 3}},
+        {"PerMove": {"secondsPerMove": 0}},
+    ],
+)
+def test_a_challenge_with_no_time_to_move_is_declined(dicechess, matchmaker, control):
+    dicechess.challenge(time_control=control)
+    matchmaker().tend({})
+    assert (dicechess.tally().started, dicechess.pending_challenges) == (0, [])
+
+
+def test_the_daily_cap_outlives_the_streamer_and_counts_a_resumed_game_once(dicechess, make_bot):
+    dicechess.switches.seed_gate_seconds = 600
+    bot = make_bot(dicechess, max_games_per_day=4)
+    recorded, abandoned, _ = (dicechess.start_game(opponent="manual") for _ in range(3))
+    with streaming(Streamer(bot)):
+        until(lambda: len(bot.ledger("dicechess").running.all()) == 3)
+        dicechess.resign_opponent(recorded)
+        until(lambda: bot.archive.get("dicechess", recorded))
+    dicechess.resign_opponent(abandoned)
+    dicechess.challenge()
+    dicechess.challenge()
+    with streaming(Streamer(bot)):
+        until(lambda: not dicechess.pending_challenges)
+    assert (dicechess.requests["accept"], dicechess.requests["decline"]) == (1, 1)
+
+
+def test_only_this_platforms_last_24_hours_count(dicechess, matchmaker, monkeypatch):
+    bot, now = matchmaker(max_games_per_day=2), time.time()
+    facts = {"game": "any", "opponent": None, "score": 1, "ending": "resign", "seat": 1}
+    for platform, age in (("dicechess", DAY + 60), ("dicechess", DAY - 60), ("abstractplay", 0)):
+        bot.archive.add(
+            GameRecord(
+                platform=platform, game_id=str(age), finished_at=now - age, moves=[], **facts
+            )
+        )
+    started = []
+    for later in (0, 120):
+        monkeypatch.setattr(time, "time", lambda later=later: now + later)
+        dicechess.challenge()
+        dicechess.challenge()
+        bot.tend({})
+        started.append(dicechess.tally().started)
+    assert started == [1, 2]
+
+
+def test_without_the_table_games_are_taken_once_the_days_count_is_known(dicechess, matchmaker):
+    bot = matchmaker()
+    with table_down(bot), pytest.raises(TableDown):
+        bot.tend({})
+    bot.tend({})
+    dicechess.challenge()
+    with table_down(bot):
+        bot.tend({})
+    assert dicechess.tally().started == 1
+
+
+def test_an_idle_round_reads_only_the_pause(dicechess, matchmaker, monkeypatch):
+    monkeypatch.setattr(ladder, "CHECK_SECONDS", 0)
+    bot = matchmaker(ladder=True)
+    bot.tend({})
+    with patch.object(bot.table, "_call", wraps=bot.table._call) as call:
+        bot.tend({})
+    assert call.call_count == 1
+
+
+def test_an_expired_identitys_seek_is_replaced(dicechess, matchmaker):
+    bot = matchmaker(credentials=False)
+    bot.tend({})
+    dicechess.revoke_token()
+    bot.tend({})
+    assert dicechess.requests["cancel_seek"] == 1
+    assert dicechess.take_seek()
 
 
 def test_challenges_are_answered_while_the_account_cannot_be_set_up(dicechess, matchmaker):
@@ -119,6 +208,33 @@ def test_a_parked_bot_rejoins_after_a_self_test_and_only_so_often(
         dicechess.park()
         bot.tend({})
     assert rejoined == [True, True, True, False, False]
+
+
+def test_restarts_give_no_more_rejoins_but_a_pause_does(dicechess, matchmaker, monkeypatch):
+    monkeypatch.setattr(ladder, "CHECK_SECONDS", 0)
+    matchmaker(ladder=True).tend({})
+    rejoined = []
+    for _ in range(4):
+        dicechess.park()
+        bot = matchmaker(ladder=True)
+        bot.tend({})
+        bot.tend({})
+        rejoined.append(dicechess.bot.on_ladder)
+    assert rejoined == [True, True, True, False]
+    bot.controls.set_paused(True)
+    bot.tend({})
+    bot.controls.set_paused(False)
+    matchmaker(ladder=True).tend({})
+    assert dicechess.bot.on_ladder
+
+
+def test_the_daily_cap_leaves_the_ladder_while_the_table_is_down(dicechess, matchmaker):
+    bot = matchmaker(ladder=True, max_games_per_day=1)
+    bot.tend({})
+    assert dicechess.pair_ladder()
+    with table_down(bot):
+        bot.tend({})
+    assert not dicechess.bot.on_ladder
 
 
 def test_a_local_run_leaves_the_ladder_when_it_stops(dicechess, make_bot):

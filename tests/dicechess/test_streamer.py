@@ -9,10 +9,11 @@ import pytest
 from tests.support.engines import named
 from tests.support.fixtures import Mailbox, deliver
 from tests.support.waiting import until
-from turnkeeper.dicechess import clock, recorder, shift, stream, streamer
+from turnkeeper.dicechess import clock, dispatch, recorder, shift, stream, streamer
 from turnkeeper.dicechess.streamer import Streamer
 from turnkeeper.engine import roster
 from turnkeeper.local.runner import streaming
+from turnkeeper.local.template import concurrency
 from turnkeeper.storage.controls import LEASE
 from turnkeeper_engines import dicechess as rules
 
@@ -56,6 +57,10 @@ def test_whole_games_are_played_by_the_workers_and_recorded(dicechess, make_bot,
         assert "best" in {move.engine for move in record.moves}
     assert dicechess.requests["seed"] == 3
     assert dicechess.token not in json.dumps(log.lines)
+
+
+def test_thinking_time_is_shared_among_as_many_workers_as_the_stack_allows():
+    assert concurrency("LiveQueue") == dispatch.WORKERS
 
 
 def test_a_running_games_state_is_in_the_table(dicechess, make_bot, play, manual):
@@ -263,7 +268,7 @@ def test_a_result_is_kept_where_the_server_keeps_no_history(
     assert (record.score, record.ending, record.dice_check) == (1, "resign", None)
 
 
-@pytest.mark.parametrize("dicechess", [{"profile": "old"}], indirect=True)
+@PROFILES
 def test_when_no_read_answers_the_stream_alone_is_enough(
     dicechess, make_bot, play, manual, monkeypatch
 ):

@@ -28,7 +28,8 @@ def allowance_of(control: TimeControl) -> Allowance:
 
 def starting_seconds(control: TimeControl) -> float:
     allowance = allowance_of(control)
-    return allowance.initial_seconds or allowance.seconds_per_move or UNLIMITED_SECONDS
+    given = (allowance.initial_seconds, allowance.seconds_per_move)
+    return next((seconds for seconds in given if seconds is not None), UNLIMITED_SECONDS)
 
 
 def seconds_left(clocks: Clocks | None, seat: Seat) -> float:

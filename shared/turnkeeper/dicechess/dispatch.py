@@ -20,7 +20,7 @@ from turnkeeper.turns.model import Attempt
 from turnkeeper.turns.play import play_turn
 from turnkeeper.turns.unclaimed import Unclaimed
 
-# The live queue's MaximumConcurrency in template.yaml.
+# The live queue's MaximumConcurrency in template.yaml. A test keeps the two equal.
 WORKERS = 5
 OVERDUE_SECONDS = 30
 # Far beyond any real game. It bounds what an opponent who drags one out can cost.

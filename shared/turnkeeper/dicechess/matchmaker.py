@@ -2,19 +2,20 @@
 
 import itertools
 import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
 from turnkeeper.dicechess.client import Client
 from turnkeeper.dicechess.clock import starting_seconds
+from turnkeeper.dicechess.day_count import DayCount
 from turnkeeper.dicechess.ladder import Ladder
 from turnkeeper.dicechess.models import Challenge, Seek
 from turnkeeper.errors import TableDown, Unavailable
 from turnkeeper.settings import DiceChessSettings
 from turnkeeper.storage.controls import Controls
-from turnkeeper.storage.table import DAY
+from turnkeeper.storage.table import Table
 from turnkeeper.telemetry import logger
 
 
@@ -37,13 +38,15 @@ class Matchmaker:
         self,
         settings: DiceChessSettings,
         client: Client,
-        controls: Controls,
+        table: Table,
+        day_count: DayCount,
         self_test: Callable[[], None],
         on_new_game: Callable[[], None],
     ) -> None:
         self._settings = settings
         self._client = client
-        self._controls = controls
+        self._table = table
+        self._day_count = day_count
         self._self_test = self_test
         self._on_new_game = on_new_game
         self._introduced_with: int | None = None
@@ -53,7 +56,6 @@ class Matchmaker:
         self._paused = False
         self._targets = itertools.cycle(settings.challenge)
         self._challenge_at = 0.0
-        self._began_at: deque[float] = deque(maxlen=settings.max_games_per_day)
         # Whom we accepted, by game id: a follower learns that only from its first snapshot.
         self._accepted: dict[str, str] = {}
         allowance = {
@@ -66,13 +68,10 @@ class Matchmaker:
     def is_seeking(self) -> bool:
         return self._seek is not None
 
-    def count_game(self) -> None:
-        self._began_at.append(time.time())
-
     def tend(self, followed: Mapping[str, str | None]) -> None:
-        """`followed` gives the opponent, by game id, of each game that has been counted."""
+        """`followed` gives the opponent, by game id, where that is known."""
         with suppress(TableDown):
-            self._paused = self._controls.is_paused()
+            self._paused = Controls(self._table).is_paused()
         if self._seek and not self._client.is_seek_open(self._seek):
             self._seek = None
             self._on_new_game()
@@ -103,9 +102,13 @@ class Matchmaker:
         self._cancel_seek()
 
     def _introduce(self) -> None:
+        # A seek outlives an anonymous identity, and would seat a player whose token has expired.
+        self._cancel_seek()
         identity = self._client.account()
         registered = self._client.set_capacity(self._settings.max_games)
-        self._ladder = Ladder(self._client, identity, self._self_test) if registered else None
+        self._ladder = (
+            Ladder(self._client, self._table, identity, self._self_test) if registered else None
+        )
         if self._settings.ladder and not registered:
             logger.warning("Only a registered bot can join the ladder: see `turnkeeper init`")
         logger.info("Playing Dice Chess", identity=str(identity))
@@ -114,11 +117,10 @@ class Matchmaker:
     def _measure(self, outgoing: list[Challenge], followed: Mapping[str, str | None]) -> Load:
         games = [game.game_id for game in self._client.games()]
         self._accepted = {game: name for game, name in self._accepted.items() if game in games}
-        yesterday = time.time() - DAY
-        load = Load(Counter(), sum(at > yesterday for at in self._began_at.copy()))
         for game in games:
-            load.by_opponent[followed.get(game) or self._accepted.get(game, "unknown")] += 1
-            load.today += game not in followed
+            self._day_count.add(game)
+        opponents = (followed.get(game) or self._accepted.get(game, "unknown") for game in games)
+        load = Load(Counter(opponents), self._day_count.total())
         for challenge in outgoing:
             load.add(str(challenge.target))
         return load
@@ -133,7 +135,10 @@ class Matchmaker:
         settings, opponent = self._settings, str(challenge.challenger)
         objection = settings.objection_to(opponent) or self._objection(opponent, load)
         seconds = starting_seconds(challenge.time_control)
-        if not settings.min_clock_seconds <= seconds <= settings.max_clock_seconds:
+        if seconds <= 0:
+            # The server lets any number through.
+            objection = "its clock runs out before the first move"
+        elif not settings.min_clock_seconds <= seconds <= settings.max_clock_seconds:
             objection = f"a clock of {seconds:g} s is outside the range in the settings"
         if objection := objection or self._make_room(opponent, load):
             self._client.decline(challenge.id)

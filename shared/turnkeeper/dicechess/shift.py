@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from turnkeeper.chore import Chore
+from turnkeeper.dicechess.day_count import DayCount
 from turnkeeper.dicechess.dispatch import Dispatcher
 from turnkeeper.dicechess.events import AccountEvent, GameEvent, GameStart
 from turnkeeper.dicechess.follower import Follower
@@ -41,7 +42,9 @@ class Shift:
         self._client = client = bot.dicechess_client
         think_seconds = bot.settings.play(DICECHESS).think_seconds
         self._dispatcher = Dispatcher(client, bot.roster, bot.table, bot.live_queue, think_seconds)
-        self._recorder = Recorder(client, bot.ledger("dicechess"), WithheldSeeds(bot.table))
+        ledger = bot.ledger("dicechess")
+        self._recorder = Recorder(client, ledger, WithheldSeeds(bot.table))
+        self._day_count = DayCount(ledger)
         self._followers: dict[str, Follower] = {}
         self._saved: dict[str, GameState] = {}
         self._listed: set[str] | None = None
@@ -51,7 +54,7 @@ class Shift:
         self._saving = Chore("save games", self._save)
         self._tidying = Chore("tidy games", self._tidy)
         self._matchmaker = Matchmaker(
-            settings, client, bot.controls, self._self_test, self._polling.prompt
+            settings, client, bot.table, self._day_count, self._self_test, self._polling.prompt
         )
         self._stream = Stream(client, "/bot/stream/event", self._on_event, self._catch_up)
 
@@ -97,7 +100,7 @@ class Shift:
             logger.info("Following a game", game_id=game_id, seat=games[game_id].seat)
             self._followers[game_id] = Follower(games[game_id], self._client, self._dispatcher)
             self._followers[game_id].start()
-            self._matchmaker.count_game()
+            self._day_count.add(game_id)
         self._listed = set(games)
         return SEEKING_POLL_SECONDS if self._matchmaker.is_seeking else POLL_SECONDS
 

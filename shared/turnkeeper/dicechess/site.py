@@ -22,6 +22,8 @@ ACCEPT, DECLINE = "accept", "decline"
 ACCEPT_DRAW_BELOW = 0.4
 # Between the end of the search and the job's expiry: two writes to the table.
 HANDOVER_SECONDS = 0.3
+# Our rules may not be the server's, but a refused turn costs nothing and waiting costs the clock.
+READS_BEFORE_OWN_RULES = 3
 
 
 class DiceChessSite:
@@ -100,8 +102,7 @@ class LastResort(DiceChessSite):
             return super().look(job, last_played)
         except Unavailable:
             self._failed_reads += 1
-            # Our own rules may not be the server's, so they stand in only when time is running out.
-            can_wait = self._failed_reads < 3 or job.seconds_left() > clock.COLD_DELAY_SECONDS * 5
+            can_wait = self._failed_reads < READS_BEFORE_OWN_RULES
             if job.reopen or (job.kind == "move" and self._tree is None and can_wait):
                 raise
         dfen = job.dfen or ""
