@@ -188,6 +188,8 @@ class TestDraws:
         state = next(events)[1]["state"]
         assert (state["dicePending"], state["drawOffer"]) == (False, {"pending": True})
         assert bot.get("/bot/games").json()["games"][0]["decision"] == {"kind": "drawResponse"}
+        moves = bot.get(f"/games/{offered}/moves").json()
+        assert (moves["dicePending"], moves["legalMoves"]) == (True, {})
         assert bot.move(offered, "g8f6").status_code == 409
         assert bot.post(f"/bot/game/{offered}/draw/decline").status_code == 200
         assert names(events, 3) == ["Rejected", "DrawDeclined", "DiceRolled"]
@@ -203,13 +205,6 @@ class TestDraws:
     def test_silence_loses_on_time(self, site, offered):
         site.set_clock(offered, 0.02)
         wait_until(lambda: site.tally().lost_on_time == 1)
-
-    def test_the_bot_cannot_offer_twice_running(self, site, bot):
-        game_id = bot.begin(rolls=[KNIGHT, PASS, KNIGHT, KNIGHT])
-        assert bot.move(game_id, "g1f3", offerDraw=True).json()["drawOffered"] is True
-        site.answer_draw(game_id, accept=False)
-        assert bot.post(f"/bot/game/{game_id}/draw/offer").status_code == 409
-        assert bot.move(game_id, "b1c3", offerDraw=True).json()["drawOffered"] is False
 
     @pytest.mark.parametrize(
         ("site", "event"), [("old", "DiceRolled"), ("new", "DrawOffered")], indirect=["site"]
@@ -319,29 +314,30 @@ class TestGettingGames:
         assert bot.get(path).json()["matched"] is False
         game_id = site.take_seek()
         assert bot.get(path).json()["gameId"] == game_id
-        assert bot.post(f"/bot/seeks/{site.post_seek()}/accept").status_code == 201
         site.challenge()
         assert names(events, 1) == ["ChallengeReceived"]
 
     def test_seeks_are_limited_and_expire(self, site, bot):
         assert [bot.post("/bot/seeks", {}).status_code for _ in range(4)] == [201, 201, 201, 429]
         site.switches.seek_seconds = 0
-        assert bot.get("/lobby/seeks").json() == []
+        assert site.take_seek() is None
 
-    def test_four_ladder_losses_on_time_park_the_bot(self, site, bot):
+    def test_four_ladder_losses_on_time_park_the_bot_and_then_one_is_enough(self, site, bot):
         assert site.pair_ladder() is None
         assert bot.post("/bot/ladder/join").json() == {"onLadder": True}
-        for losses in range(1, 5):
+        for losses in range(1, 6):
+            if losses == 5:
+                assert site.pair_ladder() is None
+                bot.post("/bot/ladder/join")
             game_id = site.pair_ladder()
             site.set_clock(game_id, 0)
             bot.seed(game_id)
             wait_until(lambda losses=losses: site.tally().lost_on_time == losses)
         assert bot.get("/bots/sandbox/turnkeeper").json()["onLadder"] is False
 
-    def test_the_ladder_pairs_by_itself_up_to_the_allowance(self, site, bot):
+    def test_the_ladder_pairs_by_itself_up_to_the_capacity(self, site, bot):
         site.switches.ladder_seconds = 0.01
-        bot.post("/bot/capacity", {"maxConcurrentGames": 3})
-        bot.post("/bot/open-to-humans")
+        bot.post("/bot/capacity", {"maxConcurrentGames": 2})
         bot.post("/bot/ladder/join")
         wait_until(lambda: site.tally().running == 2)
         assert site.pair_ladder() is None
@@ -349,11 +345,9 @@ class TestGettingGames:
     def test_identities(self, site, bot):
         name = {"team": "acme", "name": "alice"}
         alice = DiceChessClient(site, bot.post("/bot/register", name).json()["token"])
-        assert alice.get("/bot/capacity").json()["maxConcurrentGames"] == 1
+        assert (alice.get("/bot/account").json()["name"], site.bot.capacity) == ("alice", 1)
         assert bot.post("/bot/register", name).status_code == 409
         assert bot.post("/bot/register", name | {"team": "house"}).status_code == 400
-        assert alice.post("/bot/token").json()["token"] != alice.token
-        assert alice.get("/bot/account").status_code == 401
 
         anonymous = DiceChessClient(site, bot.post("/bot/anon?name=Try Me").json()["token"])
         assert anonymous.post("/bot/ladder/join").status_code == 403

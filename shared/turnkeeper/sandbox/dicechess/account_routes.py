@@ -25,26 +25,18 @@ class Capacity(Body):
     max_concurrent_games: int = Field(ge=1, le=32)
 
 
-class CatalogueEntry(Body):
-    description: str | None = Field(default=None, max_length=200)
-
-
 class AccountRoutes(Router):
     def install(self) -> None:
         add = self.add
         add("health", "GET /health", self.health)
         add("anon", "POST /bot/anon", self.anon)
         add("register", "POST /bot/register", self.register)
-        add("token", "POST /bot/token", self.rotate_token)
         add("account", "GET /bot/account", lambda: self.caller().shown())
         add("profile", "GET /bots/<team>/<name>", self.profile)
         add("event_stream", "GET /bot/stream/event", self.event_stream, STREAM_FAULTS)
         add("ladder_join", "POST /bot/ladder/join", partial(self.ladder, join=True))
         add("ladder_leave", "POST /bot/ladder/leave", partial(self.ladder, join=False))
-        add("capacity", "GET /bot/capacity", self.capacity)
         add("set_capacity", "POST /bot/capacity", self.capacity)
-        add("humans_join", "POST /bot/open-to-humans", partial(self.humans, join=True))
-        add("humans_leave", "POST /bot/open-to-humans/leave", partial(self.humans, join=False))
 
     def health(self) -> Reply:
         return {"status": "ok", "version": "sandbox"} | self.world.if_new(
@@ -70,11 +62,6 @@ class AccountRoutes(Router):
 
     def _created(self, account: Account) -> Reply:
         return {"token": account.token, **account.shown()}, 201
-
-    def rotate_token(self) -> Reply:
-        account = self.registered_caller()
-        self.site.accounts.issue_token(account)
-        return {"token": account.token}
 
     def profile(self, team: str, name: str) -> Reply:
         account = self.site.accounts.by_identity.get(Identity(team, name))
@@ -106,18 +93,10 @@ class AccountRoutes(Router):
 
     def capacity(self) -> Reply:
         account = self.registered_caller()
-        if request.method == "POST":
-            account.capacity = read_body(Capacity).max_concurrent_games
+        account.capacity = read_body(Capacity).max_concurrent_games
         return {
             "maxConcurrentGames": account.capacity,
-            "openToHumans": account.open_to_humans,
-            "ladderAllowance": account.ladder_allowance,
+            "openToHumans": False,
+            "ladderAllowance": account.capacity,
             "activeGames": len(self.site.seats_of(account.identity)),
         }
-
-    def humans(self, *, join: bool) -> Reply:
-        account = self.registered_caller()
-        if join:
-            account.description = read_body(CatalogueEntry, optional=True).description
-        account.open_to_humans = join
-        return {"openToHumans": join, "description": account.description}

@@ -2,7 +2,7 @@
 
 import secrets
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from turnkeeper.sandbox.dicechess.options import DiceChessWorld, Json
@@ -40,19 +40,13 @@ class Account:
     identity: Identity
     events: Channel
     capacity: int | None  # None for an anonymous bot, which has no limit.
-    token: str = ""
+    token: str = field(default_factory=lambda: secrets.token_hex(16))
     on_ladder: bool = False
     ladder_flags_in_a_row: int = 0
-    open_to_humans: bool = False
-    description: str | None = None
 
     @property
     def registered(self) -> bool:
         return self.identity.team != ANONYMOUS
-
-    @property
-    def ladder_allowance(self) -> int:
-        return max(1, (self.capacity or 1) - self.open_to_humans)
 
     def shown(self) -> Json:
         return {**self.identity._asdict(), "id": self.identity.external_id}
@@ -67,13 +61,8 @@ class Accounts:
     def create(self, identity: Identity, capacity: int | None) -> Account:
         account = Account(identity, Channel(self._world, "event_stream", backlog=64), capacity)
         self.by_identity[identity] = account
-        self.issue_token(account)
-        return account
-
-    def issue_token(self, account: Account) -> None:
-        self.revoke(account)
-        account.token = secrets.token_hex(16)
         self.by_token[account.token] = account
+        return account
 
     def revoke(self, account: Account) -> None:
         self.by_token.pop(account.token, None)

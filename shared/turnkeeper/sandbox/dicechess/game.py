@@ -74,7 +74,6 @@ class Game:
         self.client_seeds: dict[Seat, str] = {}
         self.gate_open = False
         self.draw_offered = False  # To the side to move, which must answer before it rolls.
-        self.armed_offers: set[Seat] = set()
         self.revealed_at = 0.0
         self._world = world
         self._random = world.new_random()
@@ -135,9 +134,7 @@ class Game:
             raise self._refuse(seat, "illegal turn")
         version = self.version + 1
         self.clock.end_turn(seat)
-        if offer_draw:
-            self.armed_offers.add(seat)
-        if self._complete(turn):
+        if self._complete(turn, offers=offer_draw and self.may_offer_draw(seat)):
             self._roll()
         return version
 
@@ -158,10 +155,6 @@ class Game:
     def play_opponent(self, turn: str | None = None, *, offer_draw: bool = False) -> None:
         turn = turn or self._random.choice(self.turns or [""])
         self.play(OTHER[self.bot_seat], turn.split(), offer_draw=offer_draw)
-
-    def send_snapshot(self) -> None:
-        self.version += 1
-        self.events.publish("Snapshot", self.snapshot())
 
     def suspend(self, seconds: float) -> None:
         """The server is away. When it is back, the turn's timer starts again."""
@@ -227,7 +220,8 @@ class Game:
                 return
         self.wait()
         if self._strikes("extra_snapshot"):
-            self.send_snapshot()
+            self.version += 1
+            self.events.publish("Snapshot", self.snapshot())
 
     def _next_dice(self) -> list[int]:
         if self._rigged:
@@ -235,7 +229,7 @@ class Game:
         seed = self.seed[::-1] if self._world.switches.crooked_dice else self.seed
         return fairness.roll(seed, **self._seeds_used(), ply=len(self.history))
 
-    def _complete(self, turn: str) -> bool:
+    def _complete(self, turn: str, *, offers: bool = False) -> bool:
         """Records the turn. True if the next roll is due."""
         seat = self.active_seat
         outcome = rules.play_turn(self.dfen, turn)
@@ -243,8 +237,6 @@ class Game:
         played = {"moves": turn.split(), "fenAfter": outcome.fen}
         self.history.append({"seat": seat, "dice": self._dice, **played})
         self._emit("TurnPlayed", seat=seat, **played)
-        offers = seat in self.armed_offers and self.may_offer_draw(seat)
-        self.armed_offers.discard(seat)
         if outcome.king_captured:
             self._end(seat, "KingCaptured")
         elif outcome.drawn or len(self.history) >= _MAX_PLIES:
@@ -258,11 +250,8 @@ class Game:
         return False
 
     def _act_as_opponent(self) -> None:
-        seat = self.active_seat
-        if self.draw_offered:
-            self.answer_draw(seat, accept=self._world.switches.accept_draws)
-        else:
-            self.play_opponent(offer_draw=self.may_offer_draw(seat) and self._strikes("offer_draw"))
+        may_offer = self.may_offer_draw(self.active_seat)
+        self.play_opponent(offer_draw=may_offer and self._strikes("offer_draw"))
 
     def _flag(self) -> None:
         self._end(OTHER[self.active_seat], "Timeout")
@@ -321,7 +310,7 @@ class Game:
             **self._world.if_new(
                 decision={"kind": "drawResponse"} if must_answer else None,
                 mayOfferDraw=self.may_offer_draw(seat),
-                drawOfferArmed=seat in self.armed_offers,
+                drawOfferArmed=False,
             ),
         }
 
@@ -351,7 +340,8 @@ class Game:
         return {
             "version": self.version,
             "dfen": self.dfen,
-            "dicePending": self.dice_pending,
+            # Unlike the state, this route calls a roll that waits on a draw offer pending.
+            "dicePending": self.dice_pending or self.draw_offered,
             "legalMoves": _tree(self.turns),
         }
 

@@ -11,7 +11,6 @@ from turnkeeper.sandbox.dicechess.streams import STREAM_FAULTS
 from turnkeeper.sandbox.faults import PLAIN
 from turnkeeper.sandbox.gateway import View, ply_meant
 
-_MAX_LISTED = 50
 _NO_VERDICT: Mapping[str, View] = {"202": lambda: ("", 202)}
 
 
@@ -25,13 +24,7 @@ class OldMove(Body):
 
 class NewMove(Body):
     moves: list[str] = Field(default_factory=list)
-    offer_draw: bool = False
     accept_draw: bool | None = None
-    resign: bool = False
-
-
-class Shutdown(Body):
-    pause_seating: bool = False
 
 
 class GameRoutes(Router):
@@ -40,7 +33,6 @@ class GameRoutes(Router):
         stream_faults = {**STREAM_FAULTS, "withhold_seed": PLAIN}
         stream_faults |= self.world.if_new(offer_draw=PLAIN, extra_snapshot=PLAIN)
         add("games", "GET /bot/games", self.own_games)
-        add("live_games", "GET /games", self.live_games)
         add("state", "GET /games/<id>", lambda id: self._live(id).state())
         add("moves", "GET /games/<id>/moves", lambda id: self._live(id).move_tree())
         add("history", "GET /games/<id>/history", self.history)
@@ -52,21 +44,10 @@ class GameRoutes(Router):
             for word, accept in (("accept", True), ("decline", False)):
                 answer = partial(self.answer_draw, accept=accept)
                 add(f"draw_{word}", f"POST {game}/draw/{word}", answer, unclear=_NO_VERDICT)
-            add("draw_offer", f"POST {game}/draw/offer", partial(self.arm_offer, arm=True))
-            add("draw_withdraw", f"DELETE {game}/draw/offer", partial(self.arm_offer, arm=False))
-            add("resign_all", "POST /bot/games/resign-all", self.resign_all)
 
     def own_games(self) -> Reply:
         seats = self.site.seats_of(self.caller().identity)
         return {"games": [game.listing(seat) for game, seat in seats]}
-
-    def live_games(self) -> Reply:
-        games = sorted(self.site.live.values(), key=lambda game: -game.version)
-        listed = [
-            {"gameId": game.id, "players": game.faces(), **game.summary(), "dfen": game.dfen}
-            for game in games[:_MAX_LISTED]
-        ]
-        return {"games": listed, "total": len(games)}
 
     def history(self, id: str) -> Reply:
         game = self.site.games.get(id) or fail(404)
@@ -84,22 +65,20 @@ class GameRoutes(Router):
     def move(self, id: str) -> Reply:
         game, seat = self._seated(id, submitting=True)
         body = read_body(NewMove) if self.world.is_new else NewMove(moves=read_body(OldMove).moves)
-        if body.resign:
-            return self.resign(id)
         if body.accept_draw is not None:  # Even `false` makes the server ignore the moves.
             return self.answer_draw(id, accept=body.accept_draw)
 
         def play() -> int:
             ply = game.ply
-            version = game.play(seat, body.moves, offer_draw=body.offer_draw)
+            version = game.play(seat, body.moves)
             self.world.tally.count_move(ply, ply_meant())
             return version
 
-        return self._verdict(game, seat, play)
+        return self._verdict(game, play)
 
     def answer_draw(self, id: str, *, accept: bool) -> Reply:
         game, seat = self._seated(id, submitting=True)
-        return self._verdict(game, seat, partial(game.answer_draw, seat, accept=accept))
+        return self._verdict(game, partial(game.answer_draw, seat, accept=accept))
 
     def resign(self, id: str) -> Reply:
         game, seat = self._seated(id)
@@ -107,24 +86,6 @@ class GameRoutes(Router):
         if self.world.is_new:
             return {"applied": True, "version": game.version, "reason": None}
         return "", 202
-
-    def arm_offer(self, id: str, *, arm: bool) -> Reply:
-        game, seat = self._seated(id)
-        if game.draw_offered or (arm and not game.may_offer_draw(seat)):
-            reason = "a draw offer is pending" if game.draw_offered else "opponent must offer next"
-            return {"armed": False, "outcome": None, "reason": reason}, 409
-        (game.armed_offers.add if arm else game.armed_offers.discard)(seat)
-        return {"armed": arm, "outcome": "armed" if arm else "disarmed", "reason": None}
-
-    def resign_all(self) -> Reply:
-        account, pause = self.caller(), read_body(Shutdown, optional=True).pause_seating
-        if pause:
-            account.on_ladder = account.open_to_humans = False
-        seats = self.site.seats_of(account.identity)
-        for game, seat in seats:
-            game.resign(seat)
-        resigned = sorted(game.id for game, _ in seats)
-        return {"resigned": resigned, "alreadyOver": [], "pending": [], "pausedSeating": pause}
 
     def _live(self, id: str) -> Game:
         return self.site.live.get(id) or fail(404)
@@ -136,14 +97,12 @@ class GameRoutes(Router):
             fail(404)
         return game, "White" if game.players["White"] == caller else "Black"
 
-    def _verdict(self, game: Game, seat: Seat, command: Callable[[], int | None]) -> Reply:
-        could_offer = game.may_offer_draw(seat)
+    def _verdict(self, game: Game, command: Callable[[], int | None]) -> Reply:
         try:
             version = command() or game.version
         except Refused as refusal:
             self.world.tally.refused += 1
             verdict = {"applied": False, "version": None, "reason": str(refusal)}
             return verdict | self.world.if_new(drawOffered=None), 409
-        offered = could_offer and not game.may_offer_draw(seat)
         applied = {"applied": True, "version": version, "reason": None}
-        return applied | self.world.if_new(drawOffered=offered)
+        return applied | self.world.if_new(drawOffered=False)

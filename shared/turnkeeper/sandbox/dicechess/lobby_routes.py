@@ -5,7 +5,6 @@ import time
 from flask import request
 
 from turnkeeper.sandbox.dicechess.accounts import HOUSE, Identity
-from turnkeeper.sandbox.dicechess.game import Game
 from turnkeeper.sandbox.dicechess.options import Json
 from turnkeeper.sandbox.dicechess.router import Body, Reply, Router, TimeControl, fail, read_body
 from turnkeeper.sandbox.dicechess.site import Challenge, Seek
@@ -17,18 +16,11 @@ _SEEK_CONTROL = {"Fischer": {"initialSeconds": 600, "incrementSeconds": 10}}
 
 class Offer(Body):
     time_control: TimeControl | None = None
-    rated: bool = False
 
 
 class AddressedOffer(Offer):
     team: str
     name: str
-
-
-def _seated(game: Game | None) -> Reply:
-    if game is None:
-        fail(409, "a side is at its concurrent-game limit")
-    return {"gameId": game.id}, 201
 
 
 class LobbyRoutes(Router):
@@ -39,10 +31,8 @@ class LobbyRoutes(Router):
         add("accept", "POST /bot/challenge/<id>/accept", self.accept)
         add("decline", "POST /bot/challenge/<id>/decline", self.decline)
         add("seek", "POST /bot/seeks", self.seek)
-        add("seeks", "GET /lobby/seeks", self.seeks)
         add("poll_seek", "GET /lobby/seeks/<id>", self.poll_seek)
         add("cancel_seek", "DELETE /lobby/seeks/<id>", self.cancel_seek)
-        add("accept_seek", "POST /bot/seeks/<id>/accept", self.accept_seek)
 
     def challenge(self) -> Reply:
         caller, body = self.caller().identity, read_body(AddressedOffer)
@@ -53,7 +43,7 @@ class LobbyRoutes(Router):
         if pending >= _MAX_PENDING_CHALLENGES:
             fail(429, "too many pending challenges")
         control = body.time_control or {"Unlimited": {}}
-        created = self.site.challenge(caller, target, control, rated=self._rated(body))
+        created = self.site.challenge(caller, target, control)
         account = self.site.accounts.by_identity.get(target)
         online = bool(account.events.readers) if account else target.team == HOUSE
         return {**self._shown(created), "targetOnline": online}, 201
@@ -66,7 +56,10 @@ class LobbyRoutes(Router):
         }
 
     def accept(self, id: str) -> Reply:
-        return _seated(self.site.accept(self._addressed_to_caller(id)))
+        game = self.site.accept(self._addressed_to_caller(id))
+        if game is None:
+            fail(409, "a side is at its concurrent-game limit")
+        return {"gameId": game.id}, 201
 
     def decline(self, id: str) -> Reply:
         self.site.decline(self._addressed_to_caller(id))
@@ -76,15 +69,8 @@ class LobbyRoutes(Router):
         caller, body = self.caller().identity, read_body(Offer)
         if len(self.site.open_seeks(caller)) >= _MAX_OPEN_SEEKS:
             fail(429, "too many open seeks")
-        seek = self.site.seek(caller, body.time_control or _SEEK_CONTROL, rated=self._rated(body))
+        seek = self.site.seek(caller, body.time_control or _SEEK_CONTROL)
         return {"seekId": seek.id, "secret": seek.secret}, 201
-
-    def seeks(self) -> Reply:
-        return [
-            {"id": seek.id, "timeControl": seek.time_control, **seek.creator.face}
-            | self.world.if_new(rated=seek.rated)
-            for seek in self.site.open_seeks()
-        ]
 
     def poll_seek(self, id: str) -> Reply:
         seek = self._held_by_caller(id)
@@ -98,25 +84,13 @@ class LobbyRoutes(Router):
         self.site.seeks.pop(id, None)
         return "", 204
 
-    def accept_seek(self, id: str) -> Reply:
-        caller = self.caller().identity
-        seek = self.site.seeks.get(id) or fail(404)
-        if seek.creator == caller:
-            fail(400, "cannot accept your own seek")
-        if seek.match:
-            fail(409)
-        return _seated(self.site.take(seek, caller))
-
-    def _rated(self, offer: Offer) -> bool:
-        return offer.rated and self.world.is_new
-
     def _shown(self, challenge: Challenge) -> Json:
         return {
             "id": challenge.id,
             "challenger": challenge.challenger.principal,
             "target": challenge.target.principal,
             "timeControl": challenge.time_control,
-            **self.world.if_new(rated=challenge.rated),
+            **self.world.if_new(rated=False),
         }
 
     def _addressed_to_caller(self, id: str) -> Challenge:

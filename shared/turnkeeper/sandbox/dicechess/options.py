@@ -27,7 +27,6 @@ class Switches:
     narrow_tree: bool = False
     crooked_dice: bool = False
     opponent_seconds: float = 0
-    accept_draws: bool = False
     house_answer: Literal["accept", "decline", "ignore"] = "accept"
     seed_gate_seconds: float = 5
     withhold_seconds: float = 2

@@ -32,9 +32,9 @@ def fail(status: int, message: str | None = None) -> NoReturn:
     abort(make_response(jsonify(message) if message else "", status))
 
 
-def read_body(model: type[BodyT], *, optional: bool = False) -> BodyT:
+def read_body(model: type[BodyT]) -> BodyT:
     try:
-        return model.model_validate_json(request.get_data().strip() or (b"{}" if optional else b""))
+        return model.model_validate_json(request.get_data())
     except ValidationError:
         fail(400, "Invalid message body: Could not decode JSON")
 

@@ -76,11 +76,6 @@ class DiceChessSandbox(Sandbox[DiceChessFaults]):
                 rolls=rolls,
             ).id
 
-    def post_seek(self, *, time_control: Json | None = None) -> str:
-        """A human posts a seek. Gives its id."""
-        with self._lock:
-            return self._site.seek(Identity.guest(), time_control or LADDER_CONTROL).id
-
     def take_seek(self) -> str | None:
         """A human takes the bot's oldest seek. The game's id, if it has a seek and room."""
         with self._lock:
@@ -123,12 +118,6 @@ class DiceChessSandbox(Sandbox[DiceChessFaults]):
             game.open_gate()
             game.play_opponent(turn, offer_draw=offer_draw)
 
-    def answer_draw(self, game_id: str, *, accept: bool) -> None:
-        """The opponent answers the bot's offer."""
-        with self._lock:
-            game = self._running(game_id)
-            game.answer_draw(OTHER[game.bot_seat], accept=accept)
-
     def resign_opponent(self, game_id: str) -> None:
         with self._lock:
             game = self._running(game_id)
@@ -140,10 +129,6 @@ class DiceChessSandbox(Sandbox[DiceChessFaults]):
             game = self._running(game_id)
             game.clock.set(game.bot_seat, seconds)
             game.wait()
-
-    def send_snapshot(self, game_id: str) -> None:
-        with self._lock:
-            self._running(game_id).send_snapshot()
 
     def reveal_seed(self, game_id: str) -> None:
         """Ends the withholding of a finished game's seed."""

@@ -24,7 +24,6 @@ class Challenge:
     challenger: Identity
     target: Identity
     time_control: Json
-    rated: bool
 
 
 @dataclass
@@ -32,7 +31,6 @@ class Seek:
     id: str
     creator: Identity
     time_control: Json
-    rated: bool
     secret: str = field(default_factory=lambda: secrets.token_hex(16))
     polled_at: float = field(default_factory=time.monotonic)
     match: Json | None = None
@@ -136,12 +134,10 @@ class Site:
 
     # Challenges
 
-    def challenge(
-        self, challenger: Identity, target: Identity, time_control: Json, *, rated: bool = False
-    ) -> Challenge:
+    def challenge(self, challenger: Identity, target: Identity, time_control: Json) -> Challenge:
         number = next(self._numbers)
         challenge = Challenge(
-            f"challenge-{number}", challenger, target, check_time_control(time_control), rated
+            f"challenge-{number}", challenger, target, check_time_control(time_control)
         )
         self.challenges[challenge.id] = challenge
         self.accounts.tell(
@@ -159,7 +155,7 @@ class Site:
         pair = (challenge.challenger, challenge.target)
         if not self.have_room(*pair) or not self.challenges.pop(challenge.id, None):
             return None
-        return self.start(*pair, challenge.time_control, announce=True, rated=challenge.rated)
+        return self.start(*pair, challenge.time_control, announce=True)
 
     def decline(self, challenge: Challenge) -> None:
         if self.challenges.pop(challenge.id, None):
@@ -173,12 +169,11 @@ class Site:
         self._seeks = {id: seek for id, seek in self._seeks.items() if seek.polled_at > oldest}
         return self._seeks
 
-    def open_seeks(self, creator: Identity | None = None) -> list[Seek]:
-        unmatched = (seek for seek in self.seeks.values() if seek.match is None)
-        return [seek for seek in unmatched if creator in (None, seek.creator)]
+    def open_seeks(self, creator: Identity) -> list[Seek]:
+        return [seek for seek in self.seeks.values() if seek.creator == creator and not seek.match]
 
-    def seek(self, creator: Identity, time_control: Json, *, rated: bool = False) -> Seek:
-        seek = Seek(f"seek-{next(self._numbers)}", creator, check_time_control(time_control), rated)
+    def seek(self, creator: Identity, time_control: Json) -> Seek:
+        seek = Seek(f"seek-{next(self._numbers)}", creator, check_time_control(time_control))
         self.seeks[seek.id] = seek
         return seek
 
@@ -187,7 +182,7 @@ class Site:
         if seek.match or not self.have_room(seek.creator, taker):
             return None
         game = self._start_either_way(
-            seek.creator, taker, time_control=seek.time_control, announce=False, rated=seek.rated
+            seek.creator, taker, time_control=seek.time_control, announce=False
         )
         seat = "White" if game.players["White"] == seek.creator else "Black"
         seek.match = {"gameId": game.id, "token": secrets.token_hex(16), "seat": seat}
@@ -196,15 +191,13 @@ class Site:
     # The ladder
 
     def join_ladder(self, account: Account) -> None:
-        account.on_ladder, account.ladder_flags_in_a_row = True, 0
+        # The run of losses on time goes on, so one more takes a returning bot off again.
+        account.on_ladder = True
         if self._ladder_timer is None:
             self._schedule_pairings()
 
     def pair(self, account: Account) -> Game | None:
-        if (
-            not account.on_ladder
-            or len(self.seats_of(account.identity)) >= account.ladder_allowance
-        ):
+        if not (account.on_ladder and self.have_room(account.identity)):
             return None
         pair = (account.identity, Identity(HOUSE, "ladder"))
         game = self._start_either_way(*pair, time_control=LADDER_CONTROL, announce=True, rated=True)
