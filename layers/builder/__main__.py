@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from builder import packages
+from builder.aws_models import trim_aws_models
 from builder.engines import build_engines
 from builder.owner import OUR_REQUIREMENTS, build_settings
 from builder.samconfig import record_platforms
@@ -31,7 +32,7 @@ def build(name: str, layer: Path) -> None:
         return
     if name == "SharedLayer":
         packages.install(OUR_REQUIREMENTS, folder, target, "--require-hashes")
-        packages.drop_unused_aws_services(folder)
+        trim_aws_models(folder)
         packages.copy_package(Path("shared/turnkeeper"), folder, *NEVER_DEPLOYED)
     else:
         build_engines(folder, target)

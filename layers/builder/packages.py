@@ -10,9 +10,6 @@ from py_compile import PycInvalidationMode
 from builder.target import GLIBC, PYTHON, Target
 from turnkeeper.errors import UserError
 
-# The services that deployed code calls, and those that botocore uses to find credentials.
-AWS_SERVICES = {"dynamodb", "iam", "secretsmanager", "sqs", "sso", "sso-oidc", "sts"}
-
 
 def install(requirements: Path, folder: Path, target: Target, *options: str) -> None:
     """Installs the wheels that Lambda needs, whatever machine this is."""
@@ -32,12 +29,6 @@ def install(requirements: Path, folder: Path, target: Target, *options: str) -> 
     shutil.rmtree(folder / "bin", ignore_errors=True)
     for record in folder.glob("*.dist-info/RECORD"):
         record.unlink()
-
-
-def drop_unused_aws_services(folder: Path) -> None:
-    for service in (folder / "botocore" / "data").iterdir():
-        if service.is_dir() and service.name not in AWS_SERVICES:
-            shutil.rmtree(service)
 
 
 def copy_package(source: Path, folder: Path, *leave_out: str) -> None:

@@ -7,10 +7,15 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+import turnkeeper_engines
 from turnkeeper.errors import UserError
 from turnkeeper_engines.types import LEVELS, Level
 
-BUILT_IN = (sys.executable, "-m", "turnkeeper_engines")
+ENGINES_HOME = str(Path(turnkeeper_engines.__file__).parents[1])
+# The engines need only the standard library. This starts sooner than `-m` does, and no file beside
+# the owner's settings can shadow a module.
+START = "import sys; sys.path.append(sys.argv[1]); import turnkeeper_engines.__main__"
+BUILT_IN = (sys.executable, "-P", "-S", "-c", START, ENGINES_HOME)
 PYTHON_CLASS = re.compile(r"(?P<file>.+\.py):(?P<name>\w+)")
 
 
