@@ -670,7 +670,9 @@ Resources:
               Period: 300
               Stat: Sum
           - !Ref AWS::NoValue
-      EvaluationPeriods: 1
+      # Lambda dates an error from the start of its run, so a timeout is minutes old on arrival.
+      EvaluationPeriods: 3
+      DatapointsToAlarm: 1
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
       TreatMissingData: notBreaching

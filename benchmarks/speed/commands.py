@@ -1,68 +1,137 @@
-"""The command line's CPU time, with 100,000 stored games.
+"""The command line's CPU time and its calls to AWS, with 100,000 stored games and 500 running."""
 
-The table is a stand-in that serves ready-made pages, so only our side of a query is measured.
-"""
-
+import base64
 import json
 import os
 import resource
 import subprocess
 import sys
+import time
 import uuid
+from collections import Counter
 from pathlib import Path
 
-from boto3.dynamodb.types import TypeSerializer
 from werkzeug import Request, Response
 
 from turnkeeper.sandbox.http import serve
-from turnkeeper.storage.archive import FolderArchive, GameRecord, GameSummary, RecordedMove
+from turnkeeper.storage.archive import FolderArchive, GameRecord, RecordedMove, TableArchive
+from turnkeeper.storage.running import GameState, RunningGames
+from turnkeeper.storage.table import Table
 
 GAMES = 100_000
+RUNNING = 500
+LONG_GAME_PLIES = 10_000
+RUNS = 3
+# As many summaries as fit the megabyte at which DynamoDB ends a page.
+PAGE = 4400
 FEN = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
-MOVES = [RecordedMove(move="e2e4 g1f3", ours=True, dice=[1, 2, 2], fen_after=FEN)] * 16
+MOVE = RecordedMove(
+    move="e2e4 g1f3", ours=True, dice=[1, 2, 2], fen_after=FEN, engine="best", value=0.5, seconds=1
+)
 OUTPUTS = "".join(
     f"<member><OutputKey>{key}</OutputKey><OutputValue>any</OutputValue></member>"
-    for key in ("Table", "Worker")
+    for key in (
+        *("Table", "Worker", "AlarmTopic", "AbstractPlaySecret", "DiceChessSecret"),
+        *("LiveQueue", "LiveDeadLetters", "CorrespondenceQueue", "CorrespondenceDeadLetters"),
+    )
 )
 STACK = (
     "<R><DescribeStacksResult><Stacks><member><StackStatus>CREATE_COMPLETE</StackStatus>"
     f"<Outputs>{OUTPUTS}</Outputs></member></Stacks></DescribeStacksResult></R>"
 )
+READY_MADE = {
+    "DescribeAlarms": {"MetricAlarms": []},
+    "GetQueueAttributes": {"Attributes": {"ApproximateNumberOfMessages": "0"}},
+    "GetSecretValue": {"SecretString": '{"client_id": "a", "client_secret": "b", "token": "c"}'},
+    "PutItem": {},
+    "DeleteItem": {},
+}
+# The arguments, and whether a folder has the command too.
+COMMANDS = {
+    "status": False,
+    "pause": False,
+    "games": True,
+    "games --totals": True,
+    "games --csv": True,
+    "games --json": True,
+    "games --limit 1000 --moves --csv": True,
+    "games long": True,
+    "games long --html long.html": True,
+    "games --limit 1000 --delete --yes": False,
+}
 
 
-def fill(folder: Path) -> list[str]:
-    """Gives the same games as the table's items."""
-    archive, items, serialize = FolderArchive(folder), [], TypeSerializer().serialize
+class Account:
+    """Stands for AWS with ready-made replies, so that only our side of a call is measured.
+
+    It takes its items from the bot's own writes, and commands change none of them.
+    """
+
+    def __init__(self):
+        self.partitions = {}
+        self.calls = Counter()
+
+    def put_item(self, Item, **others):  # noqa: N803
+        self.partitions.setdefault(Item["pk"]["S"], []).append(json.dumps(Item, default=_base64))
+        return {}
+
+    def update_item(self, Key, ExpressionAttributeValues, **others):  # noqa: N803
+        item = Key | {name[1:]: value for name, value in ExpressionAttributeValues.items()}
+        return self.put_item(item) | {"Attributes": item}
+
+    def answer(self, request):
+        action = request.form.get("Action") or request.headers["X-Amz-Target"].partition(".")[2]
+        self.calls[action] += 1
+        match action:
+            case "DescribeStacks":
+                return Response(STACK)
+            case "Query":
+                return Response(self._page(json.loads(request.data)))
+            case "GetItem":
+                found = self.partitions.get(json.loads(request.data)["Key"]["pk"]["S"])
+                return Response(f'{{"Item": {found[0]}}}' if found else "{}")
+        return Response(json.dumps(READY_MADE[action]))
+
+    def _page(self, query):
+        items = self.partitions[query["ExpressionAttributeValues"][":pk"]["S"]]
+        start = int(query.get("ExclusiveStartKey", {"n": {"N": 0}})["n"]["N"])
+        end = start + min(query["Limit"], PAGE)
+        more = f', "LastEvaluatedKey": {{"n": {{"N": "{end}"}}}}' if end < len(items) else ""
+        return f'{{"Items": [{",".join(items[start:end])}]{more}}}'
+
+
+def _base64(data):
+    return base64.b64encode(data).decode()
+
+
+def fill(folder, table):
+    archives = FolderArchive(folder), TableArchive(table)
     for n in range(GAMES):
+        is_long = n == GAMES - 1
         record = GameRecord(
             platform="dicechess",
-            game_id=str(uuid.uuid4()),
+            game_id="long" if is_long else str(uuid.uuid4()),
             game="dicechess",
             opponent=f"team/bot-{n % 50}",
             score=n % 2,
             ending="king_captured",
             finished_at=1_800_000_000 - 300 * n,
             seat=1,
-            moves=MOVES,
+            moves=[MOVE] * (LONG_GAME_PLIES if is_long else 16),
         )
-        archive.add(record)
-        item = record.model_dump(include={*GameSummary.model_fields})
-        item |= {"pk": "FINISHED", "sk": f"{n:014}#dicechess#{record.game_id}", "format": 1}
-        typed = {
-            k: {"N": str(v)} if isinstance(v, float) else serialize(v) for k, v in item.items()
-        }
-        items.append(json.dumps(typed))
-    return items
-
-
-def answer(request: Request, items: list[str]) -> Response:
-    if request.form:
-        return Response(STACK)
-    query = json.loads(request.data)
-    start = int(query.get("ExclusiveStartKey", {"n": {"N": 0}})["n"]["N"])
-    end = start + query["Limit"]
-    more = f', "LastEvaluatedKey": {{"n": {{"N": "{end}"}}}}' if end < GAMES else ""
-    return Response(f'{{"Items": [{",".join(items[start:end])}]{more}}}')
+        for archive in archives:
+            archive.add(record)
+    for n in range(RUNNING):
+        state = GameState(
+            game="hex",
+            opponent=f"player {n}",
+            seat=1,
+            ply=40,
+            our_turn=n % 2 == 0,
+            deadline=time.time() + 86_400,
+        )
+        platform = "abstractplay" if n % 10 else "dicechess"
+        RunningGames(table, platform).save(str(uuid.uuid4()), state)
 
 
 def cpu_seconds(folder, arguments):
@@ -74,15 +143,23 @@ def cpu_seconds(folder, arguments):
     return spent() - before
 
 
+def fastest(folder, arguments):
+    return f"{min(cpu_seconds(folder, arguments) for _ in range(RUNS)):.2f} s"
+
+
 def rows(folder):
-    fastest = min(cpu_seconds(folder, "--help") for _ in range(5))
-    yield "`turnkeeper --help`", f"{1000 * fastest:.0f} ms"
-    items = fill(folder / "games")
-    with serve(Request.application(lambda request: answer(request, items))) as url:
+    yield "`turnkeeper --help`", fastest(folder, "--help")
+    account = Account()
+    fill(folder / "games", Table(account, "any"))
+    yield "`games`, the first look at a folder", f"{cpu_seconds(folder, 'games --local'):.2f} s"
+    with serve(Request.application(account.answer)) as url:
         os.environ["AWS_ENDPOINT_URL"] = url
-        cpu_seconds(folder, "games --local")  # The first look writes the index.
-        for name, place in (("a folder", "--local"), ("a stack", "--stack any")):
-            views = {"newest 20": "", "totals": "--totals", "CSV": "--csv"}
-            times = {v: cpu_seconds(folder, f"games {place} {flag}") for v, flag in views.items()}
-            measured = ", ".join(f"{view} {seconds:.1f} s" for view, seconds in times.items())
-            yield f"`turnkeeper games`, {GAMES:,} games in {name}", measured
+        for command, in_a_folder in COMMANDS.items():
+            account.calls.clear()
+            measured = f"a stack {fastest(folder, f'{command} --stack any')}"
+            calls = {action: count // RUNS for action, count in account.calls.items()}
+            counts = ", ".join(f"{calls.get(action, 0):,} {action}" for action in ("Query", "Scan"))
+            measured += f" in {sum(calls.values()):,} calls ({counts})"
+            if in_a_folder:
+                measured += f"; a folder {fastest(folder, f'{command} --local')}"
+            yield f"`{command}`", measured

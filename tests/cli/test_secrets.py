@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from moto import mock_aws
 
 from turnkeeper.cli import main
+from turnkeeper.owner.secrets_file import SecretsFile
 
 REGION = "eu-west-1"
 SAMCONFIG = f"""
@@ -135,3 +136,12 @@ def test_a_terminal_does_not_show_what_is_typed():
     os.close(ours)
     os.close(theirs)
     assert b"hunter2" not in screen
+
+
+def test_a_copy_from_the_file_does_not_pass_off_another_token_as_it(tmp_path):
+    with (file := SecretsFile(tmp_path / "turnkeeper.toml")).locked():
+        file.add("dicechess", {"token": "first"})
+    assert [secrets("--from-file").exit_code for _ in range(2)] == [0, 0]
+    file.add("dicechess", {"token": "second"})
+    assert "dicechess --from-file --replace" in secrets("--from-file").stderr
+    assert stored("dice") == {"token": "first"}

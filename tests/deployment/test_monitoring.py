@@ -86,3 +86,13 @@ def test_an_alarm_names_a_command_and_its_runbook_entry(alarm):
     entry = alarm["AlarmDescription"].rpartition("docs/runbook.md#")[2]
     runbook = (ROOT / "docs/runbook.md").read_text().lower()
     assert re.search(rf"^#+ `?{entry}`?$", runbook, re.MULTILINE)
+
+
+def test_a_timeout_is_still_in_the_alarms_view_when_lambda_reports_it():
+    """Lambda dates a metric from the start of the run, and sends it some time after the end."""
+    stack = Resolved()
+    alarm = stack["FunctionErrorsAlarm"]
+    [period] = {m["MetricStat"]["Period"] for m in alarm["Metrics"] if "MetricStat" in m}
+    longest_run = max(function["Timeout"] for function in stack.of_type("::Function").values())
+    assert period * (alarm["EvaluationPeriods"] - 1) > longest_run
+    assert alarm["DatapointsToAlarm"] == 1

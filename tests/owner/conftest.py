@@ -91,7 +91,7 @@ class Deployment:
         self.bot = bot
         self.name = bot.table_name
         self.crash = None
-        self.subscriptions = {"owner@example.com": "arn:aws:sns:us-east-1:123456789012:t:1"}
+        self.subscriptions = [("owner@example.com", "arn:aws:sns:us-east-1:123456789012:t:1")]
         self.secrets, self.cloudwatch = map(boto3.client, ("secretsmanager", "cloudwatch"))
         self.topic = f"arn:aws:sns:us-east-1:123456789012:{self.name}"
         self.status = "CREATE_COMPLETE"
@@ -100,6 +100,8 @@ class Deployment:
             "Worker": "worker",
             "LiveQueue": bot.live_queue_url,
             "CorrespondenceQueue": bot.correspondence_queue_url,
+            "LiveDeadLetters": f"{bot.live_queue_url}-dead",
+            "CorrespondenceDeadLetters": f"{bot.correspondence_queue_url}-dead",
             "Endpoint": endpoint,
             "AlarmTopic": self.topic,
         }
@@ -144,7 +146,7 @@ class Deployment:
         if action == "ListSubscriptionsByTopic":
             found = _members("Subscriptions", "Endpoint", "SubscriptionArn", self.subscriptions)
         elif request.form["StackName"] == self.name:
-            outputs = _members("Outputs", "OutputKey", "OutputValue", self.outputs)
+            outputs = _members("Outputs", "OutputKey", "OutputValue", self.outputs.items())
             state = f"<StackStatus>{self.status}</StackStatus>"
             found = f"<Stacks><member>{state}{outputs}</member></Stacks>"
         else:
@@ -153,9 +155,7 @@ class Deployment:
 
 
 def _members(tag, key, value, pairs):
-    members = (
-        f"<member><{key}>{k}</{key}><{value}>{v}</{value}></member>" for k, v in pairs.items()
-    )
+    members = (f"<member><{key}>{k}</{key}><{value}>{v}</{value}></member>" for k, v in pairs)
     return f"<{tag}>{''.join(members)}</{tag}>"
 
 

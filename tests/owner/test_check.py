@@ -33,7 +33,7 @@ def test_each_fault_of_a_stack_is_named_with_its_fix(check, stack, abstractplay,
     dicechess.revoke_token()
     stack.crash = "No module named 'numpy'"
     stack.status = "UPDATE_ROLLBACK_COMPLETE"
-    stack.subscriptions = {"owner@example.com": "PendingConfirmation"}
+    stack.subscriptions = [("owner@example.com", "PendingConfirmation")]
     stack.outputs["Endpoint"] += "/gone"
     findings = check(status=1)
     assert findings.keys() - failed(findings) == {"Settings", "Engines here", "Stack"}
@@ -78,3 +78,12 @@ def test_a_broken_engine_fails(check, config):
 def test_a_mistyped_key_fails(check, config):
     config.write_text(config.read_text() + "max_gmes = 3\n")
     assert "did you mean 'max_games'" in check(status=1)["Settings"]
+
+
+def test_a_cancelled_subscription_is_neither_awaited_nor_hides_a_later_one(check, stack):
+    [confirmed] = stack.subscriptions
+    cancelled = (confirmed[0], "Deleted")
+    stack.subscriptions = [confirmed, cancelled]
+    assert check(status=1)["Alarm email"].startswith("ok")
+    stack.subscriptions = [cancelled]
+    assert "nobody. Run `aws sns subscribe" in check(status=1)["Alarm email"]

@@ -88,3 +88,9 @@ def test_a_pause_declines_challenges_until_resume(
     assert abstractplay.challenge() is None
     turnkeeper("resume")
     assert abstractplay.challenge()
+
+
+def test_a_damaged_secret_is_one_problem_among_the_others(turnkeeper, stack):
+    stack.store("AbstractPlaySecret", {"id": "mistyped in the console"})
+    damaged, idle = turnkeeper("status", "--json")["problems"]
+    assert ("store it again" in damaged, "No streamer" in idle) == (True, True)

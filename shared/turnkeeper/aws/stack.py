@@ -3,16 +3,30 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
-import boto3
-from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, NoRegionError
+from botocore.config import Config
+from botocore.exceptions import (
+    BotoCoreError,
+    ClientError,
+    NoCredentialsError,
+    NoRegionError,
+    SSOError,
+    TokenRetrievalError,
+)
+from botocore.session import Session
 
 from turnkeeper.errors import UserError
 
+# By default a dead network takes minutes to fail. A read must outlast a long poll of SQS.
+_PATIENCE = Config(
+    connect_timeout=5, read_timeout=20, retries={"mode": "standard", "total_max_attempts": 4}
+)
 _SIGN_IN = "Sign in as you do for `sam deploy`, or choose a profile with --profile."
 _BAD_CREDENTIALS = {
     "ExpiredToken",
@@ -34,7 +48,9 @@ class Stack:
     name: str
     status: str
     outputs: Mapping[str, str]
-    session: boto3.Session
+    region: str
+    # Gives the client of an AWS service.
+    aws: Callable[..., Any]
 
     def output(self, key: str) -> str:
         """One of the Outputs of template.yaml, or a UserError that says why it is missing."""
@@ -66,29 +82,41 @@ def find_stack(
             "Deploy one with `sam build && sam deploy --guided`, or name one with --stack."
         )
     with aws_errors():
-        session = boto3.Session(
-            profile_name=profile or saved.get("profile"), region_name=region or saved.get("region")
-        )
+        aws = _clients(profile or saved.get("profile"), region or saved.get("region"))
+        region = str(aws("cloudformation").meta.region_name)
         try:
-            [stack] = session.client("cloudformation").describe_stacks(StackName=name)["Stacks"]
+            [stack] = aws("cloudformation").describe_stacks(StackName=name)["Stacks"]
         except ClientError as error:
             if error.response["Error"]["Code"] != "ValidationError":
                 raise
             raise UserError(
-                f"There is no stack {name} in {session.region_name}. Check --stack, --region "
+                f"There is no stack {name} in {region}. Check --stack, --region "
                 "and --profile, or deploy it with `sam build && sam deploy --guided`."
             ) from error
 
     status = stack["StackStatus"]
     outputs = {output["OutputKey"]: output["OutputValue"] for output in stack.get("Outputs", [])}
-    if not outputs and status not in ("CREATE_COMPLETE", "UPDATE_COMPLETE"):
-        raise UserError(
-            f"The stack {name} is {status}. Wait for `sam deploy` to finish. "
-            "If it failed, run `sam delete`, fix the cause that it printed and deploy again."
-        )
+    if not outputs and (advice := advice_for(status)):
+        raise UserError(f"The stack {name} is {status}. {advice}")
     if not {"Table", "Worker"} <= outputs.keys():
         raise UserError(f"The stack {name} is not a Turnkeeper bot. Name another with --stack.")
-    return Stack(name, status, outputs, session)
+    return Stack(name, status, outputs, region, aws)
+
+
+def advice_for(status: str) -> str | None:
+    """None once a deploy has taken effect."""
+    if status.startswith(("CREATE_COMPLETE", "UPDATE_COMPLETE", "IMPORT_COMPLETE")):
+        return None
+    if status == "REVIEW_IN_PROGRESS":
+        return "Its first change set was never carried out. Run `sam deploy` and confirm it."
+    if status.endswith("IN_PROGRESS"):
+        return "Wait for CloudFormation to finish."
+    # These stacks have never played, or are half gone.
+    if status.startswith(("CREATE", "ROLLBACK", "DELETE")):
+        return "Fix the cause in CloudFormation's list of events, and run `sam delete`."
+    if status == "UPDATE_ROLLBACK_FAILED":
+        return "Run `aws cloudformation continue-update-rollback`, and deploy again."
+    return "The latest deploy failed. Fix the cause in CloudFormation's list of events, and repeat."
 
 
 @contextmanager
@@ -98,6 +126,13 @@ def aws_errors() -> Iterator[None]:
         yield
     except NoCredentialsError as error:
         raise UserError(f"No AWS credentials were found. {_SIGN_IN}") from error
+    except (SSOError, TokenRetrievalError) as error:
+        raise UserError(f"Your AWS sign-in is missing or has expired. {_SIGN_IN}") from error
+    except RuntimeError as error:
+        # botocore has no class for exported credentials that are past their stated expiry.
+        if "credentials are still expired" not in str(error):
+            raise
+        raise UserError(f"Your AWS credentials have expired. {_SIGN_IN}") from error
     except NoRegionError as error:
         raise UserError("No AWS region is set. Name the stack's with --region.") from error
     except ClientError as error:
@@ -108,16 +143,24 @@ def aws_errors() -> Iterator[None]:
         raise UserError(f"Could not call AWS: {error}") from error
 
 
+def _clients(profile: str | None, region: str | None) -> Callable[..., Any]:
+    session = Session(profile=profile)
+    session.set_default_client_config(_PATIENCE)
+    return cache(partial(session.create_client, region_name=region))
+
+
 def _saved_arguments(path: Path) -> dict[str, str]:
     """The arguments that `sam deploy --guided` saved for a plain `sam deploy`."""
     try:
         saved = tomllib.loads(path.read_text(encoding="utf-8")).get("default", {})
+        return {
+            key: str(value)
+            for command in ("global", "deploy")
+            for key, value in saved.get(command, {}).get("parameters", {}).items()
+        }
     except FileNotFoundError:
         return {}
+    except AttributeError as error:
+        raise UserError(f"Cannot read {path}: it has a value where SAM has a table.") from error
     except (OSError, ValueError) as error:
         raise UserError(f"Cannot read {path}: {error}") from error
-    return {
-        key: value
-        for command in ("global", "deploy")
-        for key, value in saved.get(command, {}).get("parameters", {}).items()
-    }

@@ -1,50 +1,58 @@
 """Terminal output in which every value is text: no markup, and no control characters."""
 
-from __future__ import annotations
-
 import json
+import os
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
 import click
 
 from turnkeeper.owner.text import printable
 
-if TYPE_CHECKING:
-    from rich.console import Console
-    from rich.text import Text
-
-# Wide enough that a pipe gets every row on one line.
+# Wide enough that a pipe gets every sentence on one line.
 PIPE_WIDTH = 100_000
 WIDE_TERMINAL = 120
+# A longer cell pushes its own row out of line, and no other.
+WIDEST_COLUMN = 40
 STYLES = {"ok": "green", "won": "green", "warning": "yellow", "failed": "red", "lost": "red"}
-NUMBERS = {"Ply", "Games", "Won", "Drawn", "Lost", "Score", "Chance", "Seconds", "Clock"}
-# These are never broken across lines, so that an id can be copied.
-WHOLE = {"Id", "Finished", "Result", "Turn", *NUMBERS}
+NUMBERS = {
+    *("Ply", "Plies", "Moves", "Chance", "Seconds", "Clock", "Refused", "Stale"),
+    *("Games", "Won", "Drawn", "Lost", "Lost on time", "Score"),
+}
 
 
-def console() -> Console:
-    from rich.console import Console
-
-    screen = Console()
-    return screen if screen.is_terminal else Console(width=PIPE_WIDTH)
-
-
-def text(value: object, style: str = "") -> Text:
-    from rich.text import Text
-
-    if isinstance(value, Text):
-        return value
-    return Text("" if value is None else printable(str(value)), style)
+class Styled(NamedTuple):
+    text: str
+    # A colour, "bold" or "dim", or several of them.
+    style: str = ""
 
 
-def verdict(word: str) -> Text:
-    return text(word, STYLES.get(word, ""))
+def verdict(word: str) -> Styled:
+    return Styled(word, STYLES.get(word, ""))
+
+
+def screen_width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPE_WIDTH
 
 
 def say(line: str = "", style: str = "") -> None:
-    console().print(text(line, style), soft_wrap=True)
+    click.echo(paint(printable(line), style))
+
+
+def warn(line: str) -> None:
+    click.echo(printable(line), err=True)
+
+
+def paint(text: str, style: str) -> str:
+    """click takes the style off again for a pipe."""
+    if not style or os.environ.get("NO_COLOR"):
+        return text
+    options: dict[str, Any] = dict(
+        (word, True) if word in ("bold", "dim") else ("fg", word) for word in style.split()
+    )
+    return click.style(text, **options)
 
 
 def show_json(result: object) -> None:
@@ -52,31 +60,31 @@ def show_json(result: object) -> None:
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """With empty headings, the rows stand alone."""
-    from rich.table import Table
+    """With empty headings, the rows stand alone. rich's tables take seconds over a long game."""
+    from rich.cells import cell_len
 
-    table = Table(box=None, pad_edge=False, show_header=any(headings), header_style="bold")
-    for heading in headings:
-        table.add_column(
-            heading,
-            justify="right" if heading in NUMBERS else "left",
-            no_wrap=heading in WHOLE,
-            overflow="fold",
-        )
-    for row in rows:
-        table.add_row(*map(text, row))
-    screen = console()
-    with screen.capture() as captured:
-        screen.print(table)
-    for line in captured.get().splitlines():
-        click.echo(line.rstrip(), color=True)
+    head = [[Styled(heading, "bold") for heading in headings]] if any(headings) else []
+    columns = []
+    for heading, values in zip(headings, zip(*head, *rows, strict=True), strict=True):
+        cells = list(map(_cell, values))
+        lengths = [cell_len(cell.text) for cell in cells]
+        width = min(max(lengths), WIDEST_COLUMN)
+        padded = ((paint(*cell), " " * (width - n)) for cell, n in zip(cells, lengths, strict=True))
+        columns.append([gap + text if heading in NUMBERS else text + gap for text, gap in padded])
+    click.echo("\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True)))
 
 
-def shown_id(game_id: str) -> str:
-    """Short on a terminal that has little room, and whole in a pipe."""
+def _cell(value: object) -> Styled:
+    if isinstance(value, Styled):
+        return Styled(printable(value.text), value.style)
+    return Styled("" if value is None else printable(str(value)))
+
+
+def id_length() -> int | None:
+    """Ids are short on a terminal that has little room, and whole in a pipe."""
     from turnkeeper.owner.ids import SHORT_ID
 
-    return game_id if console().width >= WIDE_TERMINAL else game_id[:SHORT_ID]
+    return None if screen_width() >= WIDE_TERMINAL else SHORT_ID
 
 
 def duration(seconds: float | None) -> str:

@@ -11,14 +11,12 @@ from typing import TYPE_CHECKING
 import click
 
 from turnkeeper.cli._place import Place, place_options
-from turnkeeper.cli._show import console, say, show_json, text, verdict
+from turnkeeper.cli._show import paint, say, screen_width, show_json, verdict
 from turnkeeper.errors import UserError
 from turnkeeper.owner.stack_secrets import SECRETS
 from turnkeeper.owner.text import printable
 
 if TYPE_CHECKING:
-    from rich.text import Text
-
     from turnkeeper.owner.checks import Finding
     from turnkeeper.settings import Settings
 
@@ -63,7 +61,7 @@ def command(place: Place, test_alarm: bool, as_json: bool) -> None:
             say()
             say(f"On {SECRETS[platform].title} these settings accept", "bold")
             for line in lines:
-                _show_beside(text("  "), line)
+                _show_beside("  ", line)
     if not ok:
         sys.exit(1)
 
@@ -89,18 +87,17 @@ def _findings(place: Place, settings: Settings | None, test_alarm: bool) -> Iter
 
 
 def _show(finding: Finding) -> None:
-    label = text("").append(verdict(finding.result))
-    label.pad_right(RESULT_WIDTH - len(label))
-    label.append(finding.check.ljust(LABEL_WIDTH - RESULT_WIDTH))
+    word, style = verdict(finding.result)
+    label = paint(word.ljust(RESULT_WIDTH), style) + finding.check.ljust(LABEL_WIDTH - RESULT_WIDTH)
     for line in finding.detail.split("\n"):
         _show_beside(label, line)
-        label = text(" " * LABEL_WIDTH)
+        label = " " * LABEL_WIDTH
 
 
-def _show_beside(label: Text, line: str) -> None:
+def _show_beside(label: str, line: str) -> None:
     """Breaks only at spaces, so that an address can be copied."""
-    screen = console()
-    width = max(20, screen.width - len(label))
+    indent = len(click.unstyle(label))
+    width = max(20, screen_width() - indent)
     for part in wrap(printable(line), width, break_long_words=False, break_on_hyphens=False):
-        screen.print(label + text(part), soft_wrap=True)
-        label = text(" " * len(label))
+        click.echo(label + part)
+        label = " " * indent

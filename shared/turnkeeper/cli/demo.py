@@ -1,4 +1,3 @@
-import json
 import logging
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -6,15 +5,12 @@ from typing import TYPE_CHECKING
 import click
 
 from turnkeeper.cli._options import json_option
+from turnkeeper.cli._show import say, show_json, show_table, verdict
+from turnkeeper.owner.stack_secrets import SECRETS
 
 if TYPE_CHECKING:
-    from rich.table import Table
-
     from turnkeeper.local.demo import Tallies
     from turnkeeper.storage.archive import GameRecord
-
-PLATFORMS = {"abstractplay": "Abstract Play", "dicechess": "Dice Chess"}
-RESULTS = {1: "won", 0.5: "drawn", 0: "lost", None: "none"}
 
 
 @click.command("demo")
@@ -32,9 +28,7 @@ def command(as_json: bool) -> None:
     columns = (SpinnerColumn(), "{task.description}", MofNCompleteColumn(), "games,")
     more = ("{task.fields[moves]} moves", TimeElapsedColumn())
     with Progress(*columns, *more, console=status, transient=True, disable=as_json) as progress:
-        bars = {
-            p: progress.add_task(name, total=GAMES[p], moves=0) for p, name in PLATFORMS.items()
-        }
+        bars = {p: progress.add_task(SECRETS[p].title, total=n, moves=0) for p, n in GAMES.items()}
 
         def show(tallies: "Tallies") -> None:
             for (platform, tally), task in zip(tallies.items(), progress.tasks, strict=True):
@@ -44,33 +38,34 @@ def command(as_json: bool) -> None:
 
         tallies, records = play_demo(show)
     if as_json:
-        click.echo(json.dumps({platform: asdict(tally) for platform, tally in tallies.items()}))
+        show_json({platform: asdict(tally) for platform, tally in tallies.items()})
     else:
-        Console().print(_games_table(records), _tally_table(tallies))
+        _show_games(records)
+        _show_tallies(tallies)
     if not went_well(tallies):
         raise click.ClickException("not every game was played to its end without a fault")
 
 
-def _games_table(records: "list[GameRecord]") -> "Table":
-    from rich.table import Table
+def _show_games(records: "list[GameRecord]") -> None:
+    from turnkeeper.owner.history import RESULTS
 
-    headings = ("Game", "Seat", "Result", "Ending", "Plies", "Dice")
-    table = Table(*headings, title="From the bot's table")
-    for record in records:
-        game = " ".join((record.game, *record.variants))
-        cells = (record.seat, RESULTS[record.score], record.ending, len(record.moves))
-        table.add_row(game, *map(str, cells), record.dice_check)
-    return table
-
-
-def _tally_table(tallies: "Tallies") -> "Table":
-    from rich.table import Table
-
-    headings = ("Platform", "Finished", "Won", "Moves", "Refused", "Stale", "Lost on time")
-    table = Table(*headings, title="As the sandbox counted")
-    for platform, tally in tallies.items():
-        faults = (tally.refused, tally.stale, tally.lost_on_time)
-        table.add_row(
-            PLATFORMS[platform], *map(str, (tally.finished, tally.won, tally.moves, *faults))
+    say("From the bot's table:")
+    rows = (
+        (
+            " ".join((game.game, *game.variants)),
+            *(game.seat, verdict(RESULTS[game.score]), game.ending),
+            *(len(game.moves), game.dice_check),
         )
-    return table
+        for game in records
+    )
+    show_table(("Game", "Seat", "Result", "Ending", "Plies", "Dice"), rows)
+
+
+def _show_tallies(tallies: "Tallies") -> None:
+    say()
+    say("As the sandbox counted:")
+    rows = (
+        (SECRETS[platform].title, t.finished, t.won, t.moves, t.refused, t.stale, t.lost_on_time)
+        for platform, t in tallies.items()
+    )
+    show_table(("Platform", "Games", "Won", "Moves", "Refused", "Stale", "Lost on time"), rows)

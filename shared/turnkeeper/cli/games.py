@@ -11,12 +11,11 @@ import click
 from turnkeeper.cli._place import Place, place_options
 from turnkeeper.cli._show import (
     confirm,
-    console,
+    id_length,
     percent,
     say,
     show_json,
     show_table,
-    shown_id,
     verdict,
 )
 
@@ -27,8 +26,6 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 LISTED = 20
-# A longer table is slow to lay out, and nobody reads it.
-MOST_ROWS = 1000
 
 
 def _day_option(name: str, help: str) -> Callable[[Command], Command]:
@@ -96,8 +93,6 @@ def command(
     archive = place.archive()
     if not (as_json or as_csv or totals or delete):
         limit = limit or LISTED
-        if limit > MOST_ROWS:
-            raise click.UsageError(f"For more than {MOST_ROWS} games, add --csv or --json.")
     record = find_record(archive, game_id) if game_id is not None else None
     games = [record] if record else select(archive, wanted, limit)
     if delete and record and record.game_id != game_id:
@@ -160,10 +155,11 @@ def _show_list(games: list[GameSummary], limit: int | None, place: Place) -> Non
         where = games_folder(place.target.config).absolute() if place.local else "the stack"
         say(f"No finished games were found in {where}.")
         return
+    length = id_length()
     rows = (
         (
             f"{datetime.fromtimestamp(game.finished_at, UTC):%Y-%m-%d %H:%M}",
-            shown_id(game.game_id),
+            game.game_id[:length],
             game.game,
             game.opponent,
             verdict(RESULTS[game.score]),
@@ -172,7 +168,7 @@ def _show_list(games: list[GameSummary], limit: int | None, place: Place) -> Non
         for game in games
     )
     show_table(("Finished", "Id", "Game", "Opponent", "Result", "Ending"), rows)
-    if len(games) == limit and console().is_terminal:
+    if len(games) == limit and sys.stdout.isatty():
         say(f"These are the newest {limit}. See --limit and --totals.", "dim")
 
 
@@ -220,7 +216,7 @@ def _show_totals(totals: Totals, *, as_json: bool, as_csv: bool) -> None:
                 r["lost"],
                 percent(r["score"]),
             )
-            for r in rows[:MOST_ROWS]
+            for r in rows
         )
         show_table((heading, "Games", "Won", "Drawn", "Lost", "Score"), cells)
-        say(f"And {len(rows) - MOST_ROWS} more: add --csv." if len(rows) > MOST_ROWS else "")
+        say()

@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from turnkeeper.cli._place import Place, place_options
-from turnkeeper.cli._show import can_ask, say, show_json
+from turnkeeper.cli._show import can_ask, say, show_json, warn
 from turnkeeper.cli.secrets import ask
 from turnkeeper.errors import UserError
 from turnkeeper.owner.secrets_file import SecretsFile
 from turnkeeper.owner.stack_secrets import SECRETS
-from turnkeeper.owner.text import printable
 
 if TYPE_CHECKING:
     from turnkeeper.aws.stack import Stack
@@ -91,7 +90,7 @@ def _stack_if_any(place: Place) -> Stack | None:
         # `sam build` names a stack in samconfig.toml before there is one.
         if place.target.stack:
             raise
-        click.echo(f"Going on without a stack. {error}", err=True)
+        warn(f"Going on without a stack. {error}")
         return None
 
 
@@ -150,7 +149,7 @@ def _ask_about_dicechess(url: str, vault: Vault) -> tuple[str, str] | None:
             _register(url, name := parse_identity(answer), vault)
             return name
         except BadName as error:
-            click.echo(printable(str(error)), err=True)
+            warn(str(error))
     return None
 
 
@@ -159,7 +158,7 @@ def _register(url: str, name: tuple[str, str], vault: Vault) -> None:
 
     register(url, *name, vault)
     # At once, in case something later fails.
-    click.echo(f"Registered {'/'.join(name)}, and saved its token.", err=True)
+    warn(f"Registered {'/'.join(name)}, and saved its token.")
 
 
 def _ask_and_save(vault: Vault) -> None:

@@ -1,10 +1,9 @@
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import click
 
 from turnkeeper.cli._place import Place, place_options
-from turnkeeper.cli._show import say, show_json
+from turnkeeper.cli._show import say, show_json, warn
 
 if TYPE_CHECKING:
     from turnkeeper.owner.intervene import Subject
@@ -47,18 +46,24 @@ def command(
 
     if (game_id is not None) == dead_letters:
         raise click.UsageError("Give either a GAME_ID from `turnkeeper status`, or --dead-letters.")
+    if dead_letters and (game or force):
+        raise click.UsageError("--dead-letters does not go with --game or --force.")
     connection = place.connect()
     if game_id is not None:
         subject = find_game(connection, game_id, game)
         show_outcome(subject, retry(connection.bot, subject, force=force), as_json)
         return
-    done = send_back(connection)
+    dropped = []
+
+    def report(body: str) -> None:
+        dropped.append(body)
+        warn(f"Dropping a message that is not a job: {body}")
+
+    sent_back = send_back(connection, report)
     if as_json:
-        show_json(asdict(done))
-        return
-    say(f"Jobs sent back: {done.sent_back}.")
-    for body in done.dropped:
-        say(f"Dropped a message that is not a job: {body}")
+        show_json({"sent_back": sent_back, "dropped": dropped})
+    else:
+        say(f"Jobs sent back: {sent_back}.")
 
 
 def show_outcome(subject: "Subject", outcome: str, as_json: bool) -> None:

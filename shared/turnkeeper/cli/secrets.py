@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import sys
 
 import click
 
 from turnkeeper.cli._options import Target, json_option, target_options
+from turnkeeper.cli._show import can_ask, say, show_json
 from turnkeeper.errors import UserError
 from turnkeeper.owner.secrets_file import SecretsFile
-from turnkeeper.owner.stack_secrets import SECRETS, Secret, is_stored, store
+from turnkeeper.owner.stack_secrets import SECRETS, Secret, holds, is_stored, store
 
 
 @click.command()
@@ -50,17 +50,24 @@ def command(
         elif not platform and (saved := file.read(name)) and (from_file or _copy(secret, file)):
             store(stack, name, saved)
             states[name] = "stored"
-        elif not platform and not from_file and sys.stdin.isatty() and _wanted(secret):
+        elif not platform and not from_file and can_ask() and _wanted(secret):
             store(stack, name, ask(name))
             states[name] = "stored"
         else:
             states[name] = "missing"
 
+    # Told that all is stored, the owner might throw away the only copy of a token.
+    for name in SECRETS if from_file and not platform else ():
+        if states[name] != "off" and (saved := file.read(name)) and not holds(stack, name, saved):
+            raise UserError(
+                f"{stack.name} holds other {SECRETS[name].title} credentials than {file.path}. "
+                f"To replace them, run `turnkeeper secrets {name} --from-file --replace`."
+            )
     if as_json:
-        click.echo(json.dumps(states))
+        show_json(states)
     else:
         for name, state in states.items():
-            click.echo(f"{SECRETS[name].title}: {state}")
+            say(f"{SECRETS[name].title}: {state}")
 
 
 def ask(platform: str) -> dict[str, str]:
@@ -70,7 +77,7 @@ def ask(platform: str) -> dict[str, str]:
 
 def _copy(secret: Secret, file: SecretsFile) -> bool:
     question = f"Copy the {secret.title} credentials in {file.path}?"
-    return sys.stdin.isatty() and click.confirm(question, default=True, err=True)
+    return can_ask() and click.confirm(question, default=True, err=True)
 
 
 def _wanted(secret: Secret) -> bool:
@@ -78,11 +85,7 @@ def _wanted(secret: Secret) -> bool:
 
 
 def _ask_for(what: str) -> str:
-    line: str = (
-        click.prompt(what, hide_input=True, err=True)
-        if sys.stdin.isatty()
-        else sys.stdin.readline()
-    )
+    line: str = click.prompt(what, hide_input=True, err=True) if can_ask() else sys.stdin.readline()
     value = line.strip()
     if not value:
         raise UserError(f"The {what} is missing. Nothing was stored.")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from turnkeeper.cli._place import Place, place_options
-from turnkeeper.cli._show import duration, say, show_json, show_table, shown_id, text
+from turnkeeper.cli._show import Styled, duration, id_length, say, show_json, show_table
 
 if TYPE_CHECKING:
     from turnkeeper.owner.status import GameStatus, Status
@@ -50,6 +50,6 @@ def _ago(seconds: float | None) -> str:
 
 
 def _row(game: "GameStatus") -> tuple[object, ...]:
-    turn = text(game.trouble, "red") if game.trouble else "ours" if game.our_turn else "theirs"
+    turn = Styled(game.trouble, "red") if game.trouble else "ours" if game.our_turn else "theirs"
     clock = duration(game.clock_seconds)
-    return shown_id(game.game_id), game.game, game.opponent, game.ply, turn, clock
+    return game.game_id[: id_length()], game.game, game.opponent, game.ply, turn, clock

@@ -9,14 +9,17 @@ from typing import NamedTuple
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from botocore.config import Config
-from werkzeug import Request
+from botocore.exceptions import ProfileNotFound
+from werkzeug import Request, Response
 
 from turnkeeper.aws.clients import Clients
+from turnkeeper.errors import UserError
 from turnkeeper.local.template import properties
 from turnkeeper.sandbox.http import serve
 
 # Short, since a message that comes back after a failure wakes nobody.
 LONG_POLL_SECONDS = 0.4
+DEAD_LETTERS_SUFFIX = "-dead"
 
 
 class Resources(NamedTuple):
@@ -52,16 +55,15 @@ class Cloud:
 
     def _create_queue(self, prefix: str, logical_id: str) -> str:
         sqs, declared = self.aws("sqs"), properties(logical_id)
-        dead_letters = sqs.create_queue(QueueName=f"{prefix}-{logical_id}-dead")["QueueUrl"]
+        name = f"{prefix}-{logical_id}"
+        dead_letters = sqs.create_queue(QueueName=name + DEAD_LETTERS_SUFFIX)["QueueUrl"]
         arn = sqs.get_queue_attributes(QueueUrl=dead_letters, AttributeNames=["QueueArn"])
         redrive = declared["RedrivePolicy"] | {"deadLetterTargetArn": arn["Attributes"]["QueueArn"]}
         attributes = {
             "VisibilityTimeout": str(declared["VisibilityTimeout"]),
             "RedrivePolicy": json.dumps(redrive),
         }
-        return str(
-            sqs.create_queue(QueueName=f"{prefix}-{logical_id}", Attributes=attributes)["QueueUrl"]
-        )
+        return str(sqs.create_queue(QueueName=name, Attributes=attributes)["QueueUrl"])
 
 
 class SerialMoto:
@@ -75,6 +77,9 @@ class SerialMoto:
         self._mail: dict[str, threading.Semaphore] = {}
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        # moto checks no signature and allows any origin, so a web page could edit the table.
+        if "HTTP_ORIGIN" in environ:
+            return Response(status=403)(environ, start_response)
         body = Request(environ).get_data()
         environ["wsgi.input"] = io.BytesIO(body)
         action = environ.get("HTTP_X_AMZ_TARGET")
@@ -101,4 +106,10 @@ def create_table(aws: Clients, name: str) -> str:
 @contextmanager
 def embedded_cloud() -> Iterator[Cloud]:
     with serve(SerialMoto()) as url:
-        yield Cloud(url)
+        cloud = Cloud(url)
+        try:
+            cloud.aws("sqs")
+        except ProfileNotFound as error:
+            # botocore looks the profile up even when it is given keys.
+            raise UserError(f"{error}. None is needed here: unset AWS_PROFILE.") from error
+        yield cloud

@@ -17,6 +17,7 @@ from turnkeeper.local.cloud import Cloud, Resources
 from turnkeeper.local.gateway import PATH, gateway
 from turnkeeper.local.pump import Pump
 from turnkeeper.local.template import concurrency
+from turnkeeper.owner.secrets_file import VARIABLES, credentials_in
 from turnkeeper.sandbox.http import serve
 from turnkeeper.settings import Settings
 
@@ -33,14 +34,11 @@ def local_bot(
     games_folder: Path | None = None,
 ) -> Bot:
     """`secrets` is the environment. A deployment's secrets are never looked for."""
-    client_id, client_secret, token = (
-        secrets.get(name, "").strip()
-        for name in ("AP_CLIENT_ID", "AP_CLIENT_SECRET", "DICECHESS_TOKEN")
-    )
-    if settings.abstractplay and bool(client_id) != bool(client_secret):
-        raise UserError("set both AP_CLIENT_ID and AP_CLIENT_SECRET, or neither")
-    client = {"client_id": client_id, "client_secret": client_secret} if client_id else {}
-    dicechess: Secret = FixedSecret({"token": token})
+    client, token = (credentials_in(secrets, name) for name in ("abstractplay", "dicechess"))
+    names = VARIABLES["abstractplay"].values()
+    if settings.abstractplay and not client and any(secrets.get(n, "").strip() for n in names):
+        raise UserError(f"set both {' and '.join(names)}, or neither")
+    dicechess: Secret = FixedSecret(token)
     if settings.dicechess and not token:
         dicechess = AnonymousToken(settings.dicechess.url)
     # One for each worker, and one for the streamer.

@@ -14,24 +14,28 @@ class Alarm:
 
 
 def list_alarms(stack: Stack) -> list[Alarm]:
-    paginator = stack.session.client("cloudwatch").get_paginator("describe_alarms")
+    paginator = stack.aws("cloudwatch").get_paginator("describe_alarms")
     return [
         Alarm(alarm["AlarmName"], alarm["StateValue"] == "ALARM", alarm.get("AlarmDescription", ""))
         for page in paginator.paginate(AlarmNamePrefix=f"{stack.name}-")
         for alarm in page["MetricAlarms"]
         # The prefix alone would also take in a stack named like "this-one-dev".
-        if stack.output("AlarmTopic") in alarm["AlarmActions"]
+        if stack.output("AlarmTopic") in alarm.get("AlarmActions", ())
     ]
 
 
-def recipients(stack: Stack) -> dict[str, bool]:
-    """Whether each address has been confirmed."""
-    paginator = stack.session.client("sns").get_paginator("list_subscriptions_by_topic")
-    return {
-        subscription["Endpoint"]: subscription["SubscriptionArn"].startswith("arn:")
-        for page in paginator.paginate(TopicArn=stack.output("AlarmTopic"))
-        for subscription in page["Subscriptions"]
-    }
+def recipients(stack: Stack) -> tuple[list[str], list[str]]:
+    """The addresses that are confirmed, and those that have been asked to."""
+    paginator = stack.aws("sns").get_paginator("list_subscriptions_by_topic")
+    confirmed, asked = [], []
+    for page in paginator.paginate(TopicArn=stack.output("AlarmTopic")):
+        for subscription in page["Subscriptions"]:
+            # One that was cancelled stays in the list for a while, as "Deleted".
+            if subscription["SubscriptionArn"].startswith("arn:"):
+                confirmed.append(subscription["Endpoint"])
+            elif subscription["SubscriptionArn"] != "Deleted":
+                asked.append(subscription["Endpoint"])
+    return confirmed, asked
 
 
 def ring_test_alarm(stack: Stack) -> str:
@@ -41,7 +45,7 @@ def ring_test_alarm(stack: Stack) -> str:
     if not quiet:
         raise UserError("No alarm is quiet, so none can be set off. See `turnkeeper status`.")
     name = next((name for name in quiet if name.endswith("-NeedsAttention")), quiet[0])
-    stack.session.client("cloudwatch").set_alarm_state(
+    stack.aws("cloudwatch").set_alarm_state(
         AlarmName=name,
         StateValue="ALARM",
         StateReason="A test by `turnkeeper check --test-alarm`. Nothing is wrong.",

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from botocore.config import Config
 
 from turnkeeper.abstractplay.client import Client as AbstractPlayClient
-from turnkeeper.aws.stack import Stack, aws_errors
+from turnkeeper.aws.stack import Stack, advice_for, aws_errors
 from turnkeeper.credentials import FixedSecret, Secret
 from turnkeeper.dicechess.client import Client as DiceChessClient
 from turnkeeper.engine.check import check_engines
@@ -165,16 +165,16 @@ def _stack(stack: Stack, settings: Settings | None) -> str:
             here, there = ("on", "off") if wanted else ("off", "on")
             title = SECRETS[platform].title
             raise UserError(f"{title} is {here} in the settings but {there} deployed. {REDEPLOY}")
-    state = f"{stack.name} in {stack.session.region_name} is {stack.status}."
+    state = f"{stack.name} in {stack.region} is {stack.status}."
+    if not (advice := advice_for(stack.status)):
+        return state
     if stack.status.endswith("FAILED"):
-        raise UserError(f"{state} CloudFormation's list of events says why.")
-    if stack.status not in ("CREATE_COMPLETE", "UPDATE_COMPLETE"):
-        return Caution(f"{state} The latest deploy has not taken effect.")
-    return state
+        raise UserError(f"{state} {advice}")
+    return Caution(f"{state} {advice}")
 
 
 def _worker(stack: Stack, settings: Settings | None) -> str:
-    reply = stack.session.client("lambda", config=WORKER_CALL).invoke(
+    reply = stack.aws("lambda", config=WORKER_CALL).invoke(
         FunctionName=stack.output("Worker"), Payload=json.dumps({"check": True})
     )
     results = json.load(reply["Payload"])
@@ -192,18 +192,21 @@ def _worker(stack: Stack, settings: Settings | None) -> str:
 
 
 def _email(stack: Stack) -> str:
-    recipients = alarms.recipients(stack)
-    if confirmed := [address for address, is_confirmed in recipients.items() if is_confirmed]:
+    confirmed, asked = alarms.recipients(stack)
+    if confirmed:
         return f"Alarms go to {', '.join(confirmed)}."
-    if recipients:
-        raise UserError(
-            f"{', '.join(recipients)} is not confirmed, so alarms reach nobody. "
-            'Follow the link in the mail "AWS Notification - Subscription Confirmation".'
-        )
-    raise UserError(
-        "Alarms reach nobody. Run `aws sns subscribe --protocol email "
-        f"--topic-arn {stack.output('AlarmTopic')} --notification-endpoint ADDRESS`."
+    subscribe = (
+        "`aws sns subscribe --protocol email "
+        f"--region {stack.region} --topic-arn {stack.output('AlarmTopic')} "
+        "--notification-endpoint ADDRESS`"
     )
+    if asked:
+        raise UserError(
+            f"{', '.join(asked)} is not confirmed, so alarms reach nobody. Follow the link in the "
+            'mail "AWS Notification - Subscription Confirmation". '
+            f"It lasts two days, and {subscribe} sends another."
+        )
+    raise UserError(f"Alarms reach nobody. Run {subscribe}.")
 
 
 def _endpoint(url: str) -> str:

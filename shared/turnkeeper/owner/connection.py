@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,8 @@ class Connection:
     queues: Mapping[Platform, str]
     secrets: Mapping[Platform, Secret]
     endpoint: str | None
+    # By the queue that feeds each. A platform that is now off may have left jobs in its own.
+    dead_letter_queues: Mapping[str, str]
     stack: Stack | None = None
 
     @cached_property
@@ -58,20 +60,26 @@ def games_folder(config: Path) -> Path:
 
 
 def connect_to_stack(stack: Stack, config: Path) -> Connection:
-    aws: Callable[[str], Any] = cache(stack.session.client)
     queues = {p: stack.output(output) for p, output in QUEUE_OUTPUTS.items() if plays(stack, p)}
     secrets = {
-        p: StoredSecret(aws, stack.output(SECRETS[p].output), tuple(SECRETS[p].prompts))
+        p: StoredSecret(stack.aws, stack.output(SECRETS[p].output), tuple(SECRETS[p].prompts))
         for p in queues
     }
     name, endpoint = f"the stack {stack.name}", stack.outputs.get("Endpoint")
-    return Connection(name, config, aws, stack.output("Table"), queues, secrets, endpoint, stack)
+    dead = {
+        stack.output(output): stack.output(output.replace("Queue", "DeadLetters"))
+        for output in QUEUE_OUTPUTS.values()
+    }
+    table = stack.output("Table")
+    return Connection(name, config, stack.aws, table, queues, secrets, endpoint, dead, stack)
 
 
 def connect_to_run(run: LocalRun, config: Path) -> Connection:
-    from turnkeeper.local.cloud import local_clients
+    from turnkeeper.local.cloud import DEAD_LETTERS_SUFFIX, local_clients
 
     aws = local_clients(run.cloud_url)
     secrets = {platform: LentSecret(run, platform) for platform in run.queues}
     endpoint = run.webhook_url if "abstractplay" in run.queues else None
-    return Connection("the local run", config, aws, run.table_name, run.queues, secrets, endpoint)
+    dead = {queue: queue + DEAD_LETTERS_SUFFIX for queue in run.queues.values()}
+    name = "the local run"
+    return Connection(name, config, aws, run.table_name, run.queues, secrets, endpoint, dead)

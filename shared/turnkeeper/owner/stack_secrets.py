@@ -29,21 +29,25 @@ def plays(stack: "Stack", platform: str) -> bool:
 
 
 def is_stored(stack: "Stack", platform: str) -> bool:
+    return not holds(stack, platform, {})
+
+
+def holds(stack: "Stack", platform: str, values: Mapping[str, str]) -> bool:
     secret_id = stack.output(SECRETS[platform].output)
-    stored = stack.session.client("secretsmanager").get_secret_value(SecretId=secret_id)
-    return stored.get("SecretString") != "{}"
+    stored = stack.aws("secretsmanager").get_secret_value(SecretId=secret_id)
+    return bool(stored.get("SecretString") == json.dumps(values))
 
 
 def store(stack: "Stack", platform: str, values: Mapping[str, str]) -> None:
     """Secrets Manager keeps the value before this one as the version AWSPREVIOUS."""
-    stack.session.client("secretsmanager").put_secret_value(
+    stack.aws("secretsmanager").put_secret_value(
         SecretId=stack.output(SECRETS[platform].output), SecretString=json.dumps(values)
     )
 
 
 def prove_writable(stack: "Stack", platform: str) -> None:
     """Writes a version under a label of its own, which leaves the current one as it is."""
-    stack.session.client("secretsmanager").put_secret_value(
+    stack.aws("secretsmanager").put_secret_value(
         SecretId=stack.output(SECRETS[platform].output),
         SecretString="{}",
         VersionStages=["TURNKEEPER_WRITE_TEST"],

@@ -7,6 +7,7 @@ from typing import Literal
 from turnkeeper.abstractplay import sweeper
 from turnkeeper.dicechess import dispatch
 from turnkeeper.dicechess.streamer import LEASE_SECONDS
+from turnkeeper.errors import Unavailable
 from turnkeeper.owner.alarms import list_alarms
 from turnkeeper.owner.connection import Connection
 from turnkeeper.owner.dead_letters import count_dead_letters
@@ -130,7 +131,11 @@ def judge(platform: Platform, game: RunningGame, now: float) -> GameStatus:
 
 
 def _idleness(connection: Connection, platform: Platform, status: Status) -> str | None:
-    if not connection.secrets[platform].read():
+    try:
+        credentials = connection.secrets[platform].read()
+    except Unavailable as error:
+        return f"The bot's {SECRETS[platform].title} credentials cannot be seen: {error}."
+    if not credentials:
         fix = "`turnkeeper secrets` stores them" if connection.stack else "See `turnkeeper check`"
         return f"The bot is waiting for its {SECRETS[platform].title} credentials. {fix}."
     log = "The dashboard's list of errors" if connection.stack else "The run's log"
