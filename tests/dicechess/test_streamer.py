@@ -48,7 +48,8 @@ def test_whole_games_are_played_by_the_workers_and_recorded(dicechess, make_bot,
     dicechess.start_game(bot_seat="White", time_control={"Unlimited": {}})
     dicechess.start_game(bot_seat="Black", time_control={"PerMove": {"secondsPerMove": 60}})
     until(lambda: len(list(bot.archive.newest_first())) == 3)
-    assert (faults(dicechess), log.alarms, bot.ledger("dicechess").running.all()) == (0, [], [])
+    until(lambda: not bot.ledger("dicechess").running.all())
+    assert (faults(dicechess), log.alarms) == (0, [])
     for game_id in dicechess.game_ids:
         game, record = dicechess.game(game_id), bot.archive.get("dicechess", game_id)
         assert [move.move.split() for move in record.moves] == [t["moves"] for t in game.history]
