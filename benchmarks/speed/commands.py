@@ -15,8 +15,9 @@ from werkzeug import Request, Response
 
 from turnkeeper.sandbox.http import serve
 from turnkeeper.storage.archive import FolderArchive, GameRecord, RecordedMove, TableArchive
+from turnkeeper.storage.attributes import encode
 from turnkeeper.storage.running import GameState, RunningGames
-from turnkeeper.storage.table import Table
+from turnkeeper.storage.table import FORMAT
 
 GAMES = 100_000
 RUNNING = 500
@@ -44,7 +45,7 @@ READY_MADE = {
     "GetQueueAttributes": {"Attributes": {"ApproximateNumberOfMessages": "0"}},
     "GetSecretValue": {"SecretString": '{"client_id": "a", "client_secret": "b", "token": "c"}'},
     "PutItem": {},
-    "DeleteItem": {},
+    "BatchWriteItem": {},
 }
 # The arguments, and whether a folder has the command too.
 COMMANDS = {
@@ -64,20 +65,19 @@ COMMANDS = {
 class Account:
     """Stands for AWS with ready-made replies, so that only our side of a call is measured.
 
-    It takes its items from the bot's own writes, and commands change none of them.
+    It also takes the Table's place while the bot's own code stores the games. Commands change none.
     """
 
     def __init__(self):
         self.partitions = {}
         self.calls = Counter()
 
-    def put_item(self, Item, **others):  # noqa: N803
-        self.partitions.setdefault(Item["pk"]["S"], []).append(json.dumps(Item, default=_base64))
-        return {}
+    def put(self, key, values, when=None):
+        item = encode({**key._asdict(), **values, "format": FORMAT})
+        self.partitions.setdefault(key.pk, []).append(json.dumps(item, default=_base64))
+        return True
 
-    def update_item(self, Key, ExpressionAttributeValues, **others):  # noqa: N803
-        item = Key | {name[1:]: value for name, value in ExpressionAttributeValues.items()}
-        return self.put_item(item) | {"Attributes": item}
+    update = put
 
     def answer(self, request):
         action = request.form.get("Action") or request.headers["X-Amz-Target"].partition(".")[2]
@@ -90,6 +90,10 @@ class Account:
             case "GetItem":
                 found = self.partitions.get(json.loads(request.data)["Key"]["pk"]["S"])
                 return Response(f'{{"Item": {found[0]}}}' if found else "{}")
+            case "BatchGetItem":
+                keys = json.loads(request.data)["RequestItems"]["any"]["Keys"]
+                found = ",".join(self.partitions[key["pk"]["S"]][0] for key in keys)
+                return Response(f'{{"Responses": {{"any": [{found}]}}}}')
         return Response(json.dumps(READY_MADE[action]))
 
     def _page(self, query):
@@ -150,7 +154,7 @@ def fastest(folder, arguments):
 def rows(folder):
     yield "`turnkeeper --help`", fastest(folder, "--help")
     account = Account()
-    fill(folder / "games", Table(account, "any"))
+    fill(folder / "games", account)
     yield "`games`, the first look at a folder", f"{cpu_seconds(folder, 'games --local'):.2f} s"
     with serve(Request.application(account.answer)) as url:
         os.environ["AWS_ENDPOINT_URL"] = url

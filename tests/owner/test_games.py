@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from turnkeeper.owner.history import Filter, select
+from turnkeeper.owner.stack_archive import StackArchive
 from turnkeeper.owner.text import spreadsheet_text
 from turnkeeper.storage import archive as storage
 from turnkeeper.storage.archive import FolderArchive, GameRecord, RecordedMove, TableArchive
@@ -85,7 +86,15 @@ def test_totals_leave_games_without_a_result_out_of_the_score(turnkeeper, folder
         "score": 0.75,
     }
     assert "hex 2 1 1 0 75%" in " ".join(turnkeeper("games", "--totals").stdout.split())
-    assert len(rows(turnkeeper("games", "--totals", "--csv"))) == 5
+    table = rows(turnkeeper("games", "--totals", "--csv"))
+    ann = {"group": "by_opponent"} | {k: str(v) for k, v in totals["by_opponent"][0].items()}
+    assert (len(table), table[2]) == (5, ann)
+
+
+def test_csv_and_json_agree(turnkeeper, folder):
+    games = turnkeeper("games", "--json", "--game", "hex")["games"]
+    for row, game in zip(rows(turnkeeper("games", "--csv", "--game", "hex")), games, strict=True):
+        assert row == {column: str(game[column]) for column in row}
 
 
 def test_moves_come_with_evaluation_time_and_engine(turnkeeper, folder):
@@ -107,6 +116,44 @@ def test_a_stack_lists_and_deletes_from_its_table(turnkeeper, stack, bot, ids):
     turnkeeper("games", "g4", "--delete", "--yes")
     assert ids() == ["g3"]
     assert bot.archive.get("abstractplay", "g1") is None
+
+
+@pytest.fixture
+def throttled(bot):
+    """An archive whose every batch is done only in part."""
+    client = bot.aws("dynamodb")
+
+    class Client:
+        meta, exceptions, query = client.meta, client.exceptions, client.query
+
+        def batch_get_item(self, RequestItems):  # noqa: N803
+            [(table, request)] = RequestItems.items()
+            *rest, last = request["Keys"]
+            reply = client.batch_get_item(RequestItems={table: {"Keys": [last]}})
+            return reply | {"UnprocessedKeys": {table: {"Keys": rest}} if rest else {}}
+
+        def batch_write_item(self, RequestItems):  # noqa: N803
+            [(table, [first, *rest])] = RequestItems.items()
+            client.batch_write_item(RequestItems={table: [first]})
+            return {"UnprocessedItems": {table: rest} if rest else {}}
+
+    fill(bot.archive)
+    return StackArchive(Client(), bot.table_name)
+
+
+def test_what_a_batch_leaves_undone_is_asked_for_again(throttled, bot):
+    games = list(throttled.newest_first())
+    assert [game.game_id for game in throttled.records_of(games)] == ["g4", "g3", "g2", "g1"]
+    throttled.delete(games)
+    assert list(throttled.newest_first()) == list(throttled.records_of(games)) == []
+
+
+def test_more_games_than_fit_a_batch(turnkeeper, stack, bot):
+    for n in range(101):
+        bot.archive.add(record(1).model_copy(update={"game_id": f"g{n}"}))
+    assert len(rows(turnkeeper("games", "--moves", "--csv"))) == 202
+    assert turnkeeper("games", "--delete", "--yes", "--json") == {"deleted": 101}
+    assert list(bot.archive.newest_first()) == []
 
 
 def test_a_short_id_shows_a_game_but_does_not_delete_it(turnkeeper, folder):

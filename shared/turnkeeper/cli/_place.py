@@ -6,18 +6,21 @@ import functools
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from turnkeeper.cli._options import Target, json_option, target_options
 from turnkeeper.errors import CredentialsRefused, TableDown, Unavailable, UserError
+from turnkeeper.owner.folders import games_folder
 from turnkeeper.owner.text import printable
 
 if TYPE_CHECKING:
     from turnkeeper.aws.stack import Stack
     from turnkeeper.owner.connection import Connection
-    from turnkeeper.storage.archive import Archive
+    from turnkeeper.owner.stack_archive import StackArchive
+    from turnkeeper.storage.archive import FolderArchive
 
 
 @dataclass(frozen=True)
@@ -50,13 +53,17 @@ class Place:
             "Start one with `turnkeeper run`, or name a deployed one with --stack."
         )
 
-    def archive(self) -> Archive:
-        from turnkeeper.owner.connection import games_folder
-        from turnkeeper.storage.archive import FolderArchive, TableArchive
+    @property
+    def games_folder(self) -> Path:
+        return games_folder(self.target.config)
 
-        if self.local:
-            return FolderArchive(games_folder(self.target.config))
-        return TableArchive(self.connect().table)
+    def archive(self) -> FolderArchive | StackArchive:
+        from turnkeeper.owner.stack_archive import StackArchive
+        from turnkeeper.storage.archive import FolderArchive
+
+        if stack := self.find_stack():
+            return StackArchive(stack.aws("dynamodb"), stack.output("Table"))
+        return FolderArchive(self.games_folder)
 
 
 def place_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -21,7 +21,7 @@ from turnkeeper.cli._show import (
 
 if TYPE_CHECKING:
     from turnkeeper.owner.history import Totals
-    from turnkeeper.storage.archive import Archive, GameRecord, GameSummary
+    from turnkeeper.storage.archive import GameRecord, GameSummary
 
 Command = Callable[..., None]
 
@@ -79,7 +79,7 @@ def command(
     With a GAME_ID, shows that game's moves. Chances are the bot's own, as its engine judged them.
     """
     from turnkeeper.owner import export
-    from turnkeeper.owner.history import Filter, Totals, find_record, records_of, select
+    from turnkeeper.owner.history import Filter, Totals, find_record, select
 
     wanted = Filter(**filters)
     _at_most_one(json=as_json, csv=as_csv)
@@ -95,10 +95,12 @@ def command(
         limit = limit or LISTED
     record = find_record(archive, game_id) if game_id is not None else None
     games = [record] if record else select(archive, wanted, limit)
+    # Nothing is read until it is asked for.
+    records = [record] if record else archive.records_of(games)
     if delete and record and record.game_id != game_id:
         raise click.UsageError(f"To delete a game, give its whole id: {record.game_id}")
     if delete:
-        _delete(archive, list(games), yes=yes, as_json=as_json)
+        _delete(archive.delete, list(games), yes=yes, as_json=as_json)
     elif record and html:
         _write_page(record, html, as_json=as_json)
     elif record and as_json:
@@ -106,15 +108,13 @@ def command(
     elif totals:
         _show_totals(Totals(games), as_json=as_json, as_csv=as_csv)
     elif as_json:
-        export.write_json(sys.stdout, records_of(archive, games) if moves else games)
+        export.write_json(sys.stdout, records if moves else games)
     elif as_csv and (record or moves):
-        export.write_csv(
-            sys.stdout, export.MOVE_COLUMNS, export.move_rows(records_of(archive, games))
-        )
+        export.write_csv(sys.stdout, export.MOVE_COLUMNS, export.move_rows(records))
     elif as_csv:
-        export.write_csv(sys.stdout, export.GAME_COLUMNS, map(export.game_row, games))
+        export.write_csv(sys.stdout, export.GAME_COLUMNS, map(export.game_cells, games))
     elif record or moves:
-        for each in records_of(archive, games):
+        for each in records:
             _show_moves(each)
     else:
         _show_list(list(games), limit, place)
@@ -125,12 +125,17 @@ def _at_most_one(**options: object) -> None:
         raise click.UsageError(f"{' and '.join(given)} do not go together.")
 
 
-def _delete(archive: Archive, games: list[GameSummary], *, yes: bool, as_json: bool) -> None:
+def _delete(
+    delete: Callable[[list[GameSummary]], None],
+    games: list[GameSummary],
+    *,
+    yes: bool,
+    as_json: bool,
+) -> None:
     if games:
         what = f"the game {games[0].game_id}" if len(games) == 1 else f"{len(games)} finished games"
         confirm(f"Delete {what} for good?", yes=yes)
-    for game in games:
-        archive.delete(game)
+    delete(games)
     if as_json:
         show_json({"deleted": len(games)})
     else:
@@ -148,11 +153,10 @@ def _write_page(record: GameRecord, path: Path, *, as_json: bool) -> None:
 
 
 def _show_list(games: list[GameSummary], limit: int | None, place: Place) -> None:
-    from turnkeeper.owner.connection import games_folder
     from turnkeeper.owner.history import RESULTS
 
     if not games:
-        where = games_folder(place.target.config).absolute() if place.local else "the stack"
+        where = place.games_folder.absolute() if place.local else "the stack"
         say(f"No finished games were found in {where}.")
         return
     length = id_length()

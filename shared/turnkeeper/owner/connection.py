@@ -10,6 +10,7 @@ from turnkeeper.aws.secret import StoredSecret
 from turnkeeper.aws.stack import Stack
 from turnkeeper.bot import Bot
 from turnkeeper.credentials import FixedSecret, Secret
+from turnkeeper.owner.folders import games_folder
 from turnkeeper.owner.run_file import LentSecret, LocalRun
 from turnkeeper.owner.stack_secrets import SECRETS, plays
 from turnkeeper.settings import load_settings
@@ -53,10 +54,6 @@ class Connection:
             dicechess_secret=self.secrets.get("dicechess", FixedSecret({})),
             games_folder=None if self.stack else games_folder(self.config),
         )
-
-
-def games_folder(config: Path) -> Path:
-    return config.parent / "games"
 
 
 def connect_to_stack(stack: Stack, config: Path) -> Connection:

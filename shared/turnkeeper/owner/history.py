@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from itertools import islice, takewhile
 from typing import get_args
@@ -13,9 +12,6 @@ from turnkeeper.storage.archive import Archive, GameRecord, GameSummary
 from turnkeeper.turns.job import Platform
 
 RESULTS = {1: "won", 0.5: "drawn", 0: "lost", None: "none"}
-# Within boto3's pool of ten connections.
-READERS = 8
-BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -55,13 +51,6 @@ def find_record(archive: Archive, game_id: str) -> GameRecord:
         ):
             return record
     raise UserError(f"No finished game has the id {game_id!r}. `turnkeeper games` lists them.")
-
-
-def records_of(archive: Archive, games: Iterable[GameSummary]) -> Iterator[GameRecord]:
-    remaining = iter(games)
-    with ThreadPoolExecutor(READERS) as pool:
-        while batch := list(islice(remaining, BATCH)):
-            yield from filter(None, pool.map(lambda g: archive.get(g.platform, g.game_id), batch))
 
 
 @dataclass

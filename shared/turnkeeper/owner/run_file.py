@@ -20,7 +20,7 @@ from pydantic import BaseModel, Field
 
 from turnkeeper.bot import Bot
 from turnkeeper.errors import Unavailable
-from turnkeeper.owner.private import make_private, private_folder
+from turnkeeper.owner.folders import make_private, private_folder
 from turnkeeper.telemetry import logger
 from turnkeeper.turns.job import Platform
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from turnkeeper.errors import UserError
-from turnkeeper.owner.private import make_private, private_folder
+from turnkeeper.owner.folders import make_private, private_folder
 
 # By platform, and by key in the stack's secret.
 VARIABLES = {

@@ -3,8 +3,9 @@
 import gzip
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Literal, Protocol, TypeVar
@@ -12,6 +13,7 @@ from typing import Literal, Protocol, TypeVar
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from turnkeeper.errors import UserError, describe
+from turnkeeper.storage.attributes import Item
 from turnkeeper.storage.table import Key, Table, When
 from turnkeeper.turns.job import GameId, Platform
 
@@ -20,6 +22,8 @@ RECORD_NAME = re.compile(r"(abstractplay|dicechess)-.+\.json")
 INDEX_EVERY = 500
 
 Game = TypeVar("Game", bound="GameSummary")
+# When a game finished, and its summary as JSON, which is parsed only if it is asked for.
+IndexEntry = tuple[float, str]
 
 
 class RecordedMove(BaseModel, defer_build=True):
@@ -65,8 +69,6 @@ class Archive(Protocol):
     def newest_first(self, page: int = 5000) -> Iterator[GameSummary]:
         """Reads lazily, `page` games at a time."""
 
-    def delete(self, record: GameSummary) -> None: ...
-
 
 class TableArchive:
     def __init__(self, table: Table) -> None:
@@ -74,40 +76,38 @@ class TableArchive:
 
     def add(self, record: GameRecord) -> bool:
         new = When("attribute_not_exists(#pk)")
-        added = self._table.put(_record_key(record), _packed(record), new)
+        added = self._table.put(record_key(record), _packed(record), new)
         # Written in either case: an earlier try may have stopped between the two writes.
         listed = record if added else self.get(record.platform, record.game_id) or record
-        self._table.put(
-            _summary_key(listed), listed.model_dump(include={*GameSummary.model_fields})
-        )
+        self._table.put(summary_key(listed), listed.model_dump(include={*GameSummary.model_fields}))
         return added
 
     def replace(self, record: GameRecord) -> None:
-        self._table.put(_record_key(record), _packed(record))
+        self._table.put(record_key(record), _packed(record))
 
     def get(self, platform: Platform, game_id: str) -> GameRecord | None:
         item = self._table.get(Key(f"RECORD#{platform}#{game_id}", "RECORD"))
-        return GameRecord.model_validate_json(gzip.decompress(item["gzip"])) if item else None
+        return unpacked(item) if item else None
 
     def newest_first(self, page: int = 5000) -> Iterator[GameSummary]:
         items = self._table.query(FINISHED, newest_first=True, page=page)
         return map(GameSummary.model_validate, items)
 
-    def delete(self, record: GameSummary) -> None:
-        self._table.delete(_summary_key(record))
-        self._table.delete(_record_key(record))
 
-
-def _record_key(game: GameSummary) -> Key:
+def record_key(game: GameSummary) -> Key:
     return Key(f"RECORD#{game.platform}#{game.game_id}", "RECORD")
 
 
-def _summary_key(game: GameSummary) -> Key:
+def summary_key(game: GameSummary) -> Key:
     return Key(FINISHED, f"{game.finished_at:014.3f}#{game.platform}#{game.game_id}")
 
 
 def _packed(record: GameRecord) -> dict[str, bytes]:
     return {"gzip": gzip.compress(record.model_dump_json().encode())}
+
+
+def unpacked(item: Item) -> GameRecord:
+    return GameRecord.model_validate_json(gzip.decompress(item["gzip"]))
 
 
 class FolderArchive:
@@ -131,21 +131,35 @@ class FolderArchive:
         return _read(path, GameRecord) if path.exists() else None
 
     def newest_first(self, page: int = 5000) -> Iterator[GameSummary]:
-        """A game's summary never changes, so a large folder keeps them all in one more file."""
-        present = os.listdir(self._folder) if self._folder.exists() else []  # noqa: PTH208
-        names = set(filter(RECORD_NAME.fullmatch, present))
-        index, path = TypeAdapter(dict[str, GameSummary]), self._folder / ".index"
-        indexed: dict[str, GameSummary] = {}
-        with suppress(OSError, ValidationError):
-            indexed = index.validate_json(path.read_bytes())
-        games = {n: indexed.get(n) or _read(self._folder / n, GameSummary) for n in names}
-        if len(games) > len(indexed) + INDEX_EVERY or indexed.keys() - names:
-            with suppress(OSError):
-                self._write(path, index.dump_json(games))
-        return iter(sorted(games.values(), key=lambda game: game.finished_at, reverse=True))
+        index = self._folder / ".index"
+        entries = sorted(self._entries(index), key=itemgetter(0), reverse=True)
+        return (_parse(summary, GameSummary, index) for _, summary in entries)
 
-    def delete(self, record: GameSummary) -> None:
-        self._path(record.platform, record.game_id).unlink()
+    def records_of(self, games: Iterable[GameSummary]) -> Iterator[GameRecord]:
+        return filter(None, (self.get(game.platform, game.game_id) for game in games))
+
+    def delete(self, games: Iterable[GameSummary]) -> None:
+        for game in games:
+            self._path(game.platform, game.game_id).unlink()
+
+    def _entries(self, index: Path) -> Iterable[IndexEntry]:
+        """A game's summary never changes, so a large folder keeps them all in one more file."""
+        present = set(os.listdir(self._folder) if self._folder.exists() else ())  # noqa: PTH208
+        layout = TypeAdapter(dict[str, IndexEntry])
+        entries: dict[str, IndexEntry] = {}
+        with suppress(OSError, ValidationError):
+            entries = layout.validate_json(index.read_bytes())
+        gone = entries.keys() - present
+        new = list(filter(RECORD_NAME.fullmatch, present - entries.keys()))
+        for name in gone:
+            del entries[name]
+        for name in new:
+            game = _read(self._folder / name, GameSummary)
+            entries[name] = game.finished_at, game.model_dump_json()
+        if gone or len(new) > INDEX_EVERY:
+            with suppress(OSError):
+                self._write(index, layout.dump_json(entries))
+        return entries.values()
 
     def _path(self, platform: Platform, game_id: str) -> Path:
         return self._folder / f"{platform}-{game_id}.json"
@@ -158,7 +172,11 @@ class FolderArchive:
 
 
 def _read(path: Path, model: type[Game]) -> Game:
+    return _parse(path.read_bytes(), model, path)
+
+
+def _parse(text: str | bytes, model: type[Game], source: Path) -> Game:
     try:
-        return model.model_validate_json(path.read_bytes())
+        return model.model_validate_json(text)
     except ValidationError as error:
-        raise UserError(f"{path} is not a game's record ({describe(error)}): move it") from None
+        raise UserError(f"{source} is not a game's record ({describe(error)}): move it") from None

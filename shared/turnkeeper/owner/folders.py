@@ -1,9 +1,14 @@
-"""The folder beside the settings for what must stay on this machine."""
+"""The folders beside the settings."""
 
 from pathlib import Path
 
 
+def games_folder(config: Path) -> Path:
+    return config.parent / "games"
+
+
 def private_folder(config: Path) -> Path:
+    """For what must stay on this machine."""
     return config.parent / ".turnkeeper"
 
 
