@@ -5,6 +5,7 @@ import os
 import sys
 from typing import TextIO
 
+from turnkeeper.owner.text import printable
 from turnkeeper.telemetry import logger
 
 STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
@@ -20,6 +21,10 @@ class _Plain(logging.Formatter):
         )
         level = "" if record.levelno <= logging.INFO else f"{record.levelname}: "
         return " ".join((self.formatTime(record, "%H:%M:%S"), level + record.message, *facts))
+
+    def format(self, record: logging.LogRecord) -> str:
+        # A traceback ends with its error's message, which may quote a site.
+        return "\n".join(map(printable, super().format(record).split("\n")))
 
 
 def log_locally(
