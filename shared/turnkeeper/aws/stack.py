@@ -36,11 +36,7 @@ _BAD_CREDENTIALS = {
     "UnrecognizedClientException",
 }
 # Outputs that a stack has only while it plays a platform, and that platform's settings table.
-_PLATFORM_OF = {
-    "Endpoint": "abstractplay",
-    "AbstractPlaySecret": "abstractplay",
-    "DiceChessSecret": "dicechess",
-}
+_PLATFORM_OF = {"AbstractPlaySecret": "abstractplay", "DiceChessSecret": "dicechess"}
 
 
 @dataclass(frozen=True)

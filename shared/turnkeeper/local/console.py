@@ -2,8 +2,6 @@
 
 import logging
 import os
-import sys
-from typing import TextIO
 
 from turnkeeper.owner.text import printable
 from turnkeeper.telemetry import logger
@@ -27,13 +25,11 @@ class _Plain(logging.Formatter):
         return "\n".join(map(printable, super().format(record).split("\n")))
 
 
-def log_locally(
-    level: int = logging.INFO, *, as_json: bool = False, to: TextIO | None = None
-) -> None:
+def log_locally(level: int = logging.INFO, *, as_json: bool = False) -> None:
     """Also turns off the metrics, which only CloudWatch would read."""
     os.environ["POWERTOOLS_METRICS_DISABLED"] = "true"
     logger.setLevel(level)
     if not as_json:
-        handler = logging.StreamHandler(to or sys.stderr)
+        handler = logging.StreamHandler()
         handler.setFormatter(_Plain())
         logging.getLogger(logger.name).handlers = [handler]
