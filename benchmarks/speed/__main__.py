@@ -1,71 +1,39 @@
-"""Times the bot through the interfaces that its users call, and prints a Markdown table.
+"""Times the bot through the interfaces that its users call, and prints a Markdown table."""
 
-python -m benchmarks.speed [cold] [warm] [streamer] [commands]
-"""
-
+import logging
 import os
 import sys
-import tempfile
-from collections import Counter
+from contextlib import redirect_stdout
 from pathlib import Path
 
-from benchmarks.deployment import provision
-from benchmarks.speed import cold, commands, streamer, warm
+import click
+
+from benchmarks.speed import cold, layer, streamer, warm
 from tests.support.isolation import isolate
-from turnkeeper.aws.environment import deployed_bot
-from turnkeeper.local.cloud import Cloud, SerialMoto
-from turnkeeper.sandbox import AbstractPlaySandbox, DiceChessSandbox
-from turnkeeper.sandbox.http import serve
 from turnkeeper.telemetry import logger
-from turnkeeper_engines.catalog import CATALOG
+
+PARTS = {
+    "cold": cold.rows,
+    "warm": warm.rows,
+    "streamer": streamer.rows,
+    "layer": layer.rows,
+}
 
 
-def counting(moto, calls):
-    def application(environ, start_response):
-        calls[environ["HTTP_X_AMZ_TARGET"].partition(".")[2]] += 1
-        return moto(environ, start_response)
-
-    return application
-
-
-def measure(part, folder):
-    calls = Counter()
-    with (
-        AbstractPlaySandbox() as abstractplay,
-        DiceChessSandbox() as dicechess,
-        serve(counting(SerialMoto(), calls)) as url,
-    ):
-        tables = {
-            "abstractplay": abstractplay.settings() | {"think_seconds": 0},
-            "dicechess": dicechess.settings() | {"think_seconds": 0, "max_games": streamer.GAMES},
-        }
-        environment = provision(Cloud(url), tables, abstractplay, dicechess, folder)
-        os.environ.update(environment)
-        deployed_bot.cache_clear()
-        bot = deployed_bot()
-        try:
-            yield from {
-                "cold": lambda: cold.rows(abstractplay, environment, CATALOG),
-                "warm": lambda: warm.rows(bot, abstractplay, dicechess, calls),
-                "streamer": lambda: streamer.rows(bot, dicechess, environment, calls),
-                "commands": lambda: commands.rows(folder),
-            }[part]()
-        finally:
-            bot.roster.close()
-
-
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 def main(parts):
     isolate()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # Of this process only: those that are measured pay for their logs and metrics.
+    logger.setLevel(logging.CRITICAL)
     table = sys.stdout
-    print("| What | Measured |\n|---|---|")
-    # Logs and metrics are written, as part of a turn's cost, but not shown.
-    with Path(os.devnull).open("w") as sys.stdout, tempfile.TemporaryDirectory() as folder:
-        logger.registered_handler.setStream(sys.stdout)
-        for part in parts or ("cold", "warm", "streamer", "commands"):
-            for what, measured in measure(part, Path(folder)):
+    click.echo("| What | Measured |\n|---|---|")
+    with Path(os.devnull).open("w") as sink, redirect_stdout(sink):
+        for part in parts or PARTS:
+            for what, measured in PARTS[part]():
                 print(f"| {what} | {measured} |", file=table, flush=True)
-    sys.stdout = table
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -2,17 +2,16 @@
 
 import json
 import statistics
-import subprocess
-import sys
-import time
 from functools import partial
-from pathlib import Path
 
-from tests.support.fixtures import sqs_event
-from turnkeeper.abstractplay.notices import NOTICE
-from turnkeeper.settings.values import raw_key
+from benchmarks.speed.built import STOCK_PACKAGES, built_packages, launch
+from benchmarks.speed.rig import PING, rig
+from benchmarks.speed.warm import dice_turns
+from tests.support.fixtures import job_of, sqs_event
+from turnkeeper.abstractplay.key import raw_key
+from turnkeeper_engines.catalog import CATALOG
 
-ROUNDS = 9
+ROUNDS = 15
 # Each ends by printing its CPU time, so that the interpreter's shutdown is left out.
 ANSWER = """
 import json, sys, time
@@ -29,10 +28,10 @@ print(time.process_time())
 UP_TO_THE_SEARCH = """
 import json, os, resource, sys, time
 from functions.worker.app import handler
-from turnkeeper.engine.roster import Roster
+from turnkeeper.engine.roster import INSTANT, Roster
 
 def stop_at_the_search(roster, question):
-    roster.instant(question)
+    assert roster.instant(question).engine == INSTANT
     roster.close()
     print(time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), flush=True)
     os._exit(0)
@@ -42,55 +41,50 @@ handler(json.load(sys.stdin), None)
 """
 
 
-def milliseconds(script, event, environment):
-    output = subprocess.check_output(
-        [sys.executable, "-c", script], input=json.dumps(event), env=environment, text=True
-    )
-    return 1000 * float(output.splitlines()[-1])
-
-
 def side_by_side(ours, theirs):
     """Takes turns, so that both meet the same machine. The first round writes the bytecode."""
     rounds = [(ours(), theirs()) for _ in range(ROUNDS + 1)][1:]
     return tuple(statistics.median(column) for column in zip(*rounds, strict=True))
 
 
-def rows(site, environment, games):
+def rows():
+    for tls in (False, True):
+        with rig(tls=tls) as deployment:
+            yield from measure(deployment, tls)
+
+
+def measure(deployment, tls):
+    site, over = deployment.abstractplay, ", over TLS" if tls else ""
     key = raw_key(site.settings()["public_key"]).hex()
-    environment = environment | {"TEXTBOOK_KEY": key, "PYTHONPATH": str(Path.cwd())}
-    ping = json.loads(Path("events/ping.json").read_text())
+
+    def milliseconds(packages, script, event):
+        child = launch(packages, deployment.environment | {"TEXTBOOK_KEY": key}, "-c", script)
+        return 1000 * float(child.communicate(json.dumps(event))[0].splitlines()[-1])
 
     def new_game(game):
         return site.move_payload(site.start_game(game, (), bot_seat=1, opponent="manual"))
 
-    def move():
-        body = json.dumps(new_game("hex"))
-        context = ping["requestContext"]
-        return ping | {
-            "requestContext": context | {"http": context["http"] | {"method": "POST"}},
-            "headers": {name.lower(): value for name, value in site.sign(body.encode()).items()},
-            "body": body,
-        }
-
-    def answer(module, event, status):
-        return milliseconds(ANSWER.format(module=module, status=status), event(), environment)
-
-    for name, event, status in (("Cold ping", ping.copy, 200), ("Cold move webhook", move, 202)):
-        ours, theirs = side_by_side(
-            partial(answer, "functions.webhook.app", event, status),
-            partial(answer, "benchmarks.speed.textbook", event, status),
-        )
-        yield name, f"{ours:.0f} ms against {theirs:.0f} ms: {theirs / ours:.2f}x less"
+    def answer(packages, module, event, status):
+        return milliseconds(packages, ANSWER.format(module=module, status=status), event())
 
     def worker(game):
-        job = NOTICE.validate_python(new_game(game)).job(time.time())
-        return milliseconds(UP_TO_THE_SEARCH, sqs_event(job.to_json()), environment)
+        job = next(dice_turns(deployment.dicechess))[1] if game == "dicechess" else None
+        event = sqs_event((job or job_of(new_game(game))).to_json())
+        return milliseconds(built_packages(), UP_TO_THE_SEARCH, event)
 
-    slowest = max(games, key=worker)
+    requests = [("Cold move webhook", lambda: deployment.webhook_event(new_game("hex")), 202)]
+    for name, event, status in requests if tls else [("Cold ping", PING.copy, 200), *requests]:
+        ours, theirs = side_by_side(
+            partial(answer, built_packages(), "functions.webhook.app", event, status),
+            partial(answer, STOCK_PACKAGES, "benchmarks.speed.textbook", event, status),
+        )
+        yield name + over, f"{ours:.0f} ms against {theirs:.0f} ms: {theirs / ours:.2f}x less"
+
+    slowest = max([*CATALOG, "dicechess"], key=lambda game: min(worker(game) for _ in range(3)))
     ours, theirs = side_by_side(
-        lambda: worker(slowest), lambda: milliseconds(IMPORT, {}, environment)
+        partial(worker, slowest), partial(milliseconds, STOCK_PACKAGES, IMPORT, {})
     )
     yield (
-        f"Cold worker up to its search (slowest: {slowest})",
-        f"{ours:.0f} ms against the textbook's import, {theirs:.0f} ms: {ours / theirs:.2f}x",
+        f"Cold worker up to its search{over} (slowest: {slowest})",
+        f"{ours:.0f} ms against the textbook's import, {theirs:.0f} ms: {ours / theirs:.2f} of it",
     )

@@ -1,16 +1,16 @@
 """The streamer's size and calls: idle, and with 32 games at a ladder's pace."""
 
 import subprocess
-import sys
 import time
 from collections import Counter
 
 import psutil
 
+from benchmarks.speed.built import built_packages, launch
+from benchmarks.speed.rig import MAX_GAMES, listed, rig
 from tests.support.waiting import until
 from turnkeeper.local.runner import workers
 
-GAMES = 32
 IDLE_SECONDS = 120
 BUSY_SECONDS = 60
 # As long as both sides together would think at the default of 2 s a move.
@@ -23,13 +23,14 @@ def usage(process):
     return cpu, sum(member.memory_info().rss for member in family) / 2**20
 
 
-def rows(bot, site, environment, calls):
-    command = [sys.executable, "-m", "turnkeeper.aws.streamer"]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as child:
-        try:
-            yield from measure(psutil.Process(child.pid), bot, site, calls)
-        finally:
-            child.terminate()
+def rows():
+    with rig(tls=True) as (_, site, environment, bot, calls):
+        command = (built_packages(), environment, "-m", "turnkeeper.aws.streamer")
+        with launch(*command, stdout=subprocess.DEVNULL) as child:
+            try:
+                yield from measure(psutil.Process(child.pid), bot, site, calls)
+            finally:
+                child.terminate()
 
 
 def measure(streamer, bot, site, calls):
@@ -38,14 +39,14 @@ def measure(streamer, bot, site, calls):
     before = calls.copy()
     time.sleep(IDLE_SECONDS)
     hourly = Counter({call: n * 3600 // IDLE_SECONDS for call, n in (calls - before).items()})
-    yield "Streamer, an idle hour", ", ".join(f"{n} {call}" for call, n in hourly.most_common())
+    yield "Streamer, an idle hour", listed(hourly)
 
     site.switches.opponent_seconds, site.switches.seed_gate_seconds = OPPONENT_SECONDS, 5
     with workers(bot, bot.live_queue_url, "LiveQueue"):
         others = site.tally()
         began, (cpu_before, peak), before = time.monotonic(), usage(streamer), calls.copy()
         while time.monotonic() < began + BUSY_SECONDS:
-            for _ in range(GAMES - site.tally().running):
+            for _ in range(MAX_GAMES - site.tally().running):
                 site.start_game()
             time.sleep(0.5)
             cpu, megabytes = usage(streamer)
@@ -53,9 +54,8 @@ def measure(streamer, bot, site, calls):
         cores = (cpu - cpu_before) / (time.monotonic() - began)
         turns, made = site.tally().moves - others.moves, calls - before
     yield (
-        f"Streamer with {GAMES} games, engine process included",
+        f"Streamer with {MAX_GAMES} games, engine process included",
         f"{peak:.0f} MB at most; {cores:.3f} of a core at {turns / BUSY_SECONDS:.1f} turns/s",
     )
-    usual = [(call, count / turns) for call, count in made.most_common() if count > turns / 20]
-    each = ", ".join(f"{rate:.1f} {call}" for call, rate in usual)
-    yield "All calls in those games, for each of our turns", each
+    usual = Counter({call: count / turns for call, count in made.items() if count > turns / 20})
+    yield "All calls in those games, for each of our turns", listed(usual)

@@ -4,39 +4,58 @@ import json
 import statistics
 import time
 from collections import Counter
+from contextlib import contextmanager
 
-from tests.support.fixtures import sqs_event
-from turnkeeper.abstractplay.notices import NOTICE
-from turnkeeper.aws import worker
+from benchmarks.speed.built import built_packages, launch
+from benchmarks.speed.rig import listed, rig
+from tests.support.fixtures import job_of, sqs_event
 from turnkeeper.dicechess.models import ply_of
 from turnkeeper.turns.job import Job
 
-TURNS = 60
+TURNS = 100
 SWEEPS_AN_HOUR = 4
+# The servers and the engine run elsewhere, so this process's CPU is ours alone. Its logs and
+# metrics are part of the cost, and come before the line with the result.
+FUNCTION = """
+import json, sys, time
+from functions.{name}.app import handler
+for line in sys.stdin:
+    began = time.process_time()
+    reply = handler(json.loads(line), None)
+    print("=", json.dumps([1000 * (time.process_time() - began), reply]), flush=True)
+"""
 
 
-def own_milliseconds(bot, job):
-    """The servers and the engine run elsewhere, so this thread's CPU is ours alone."""
-    event, began = sqs_event(job.to_json()), time.thread_time()
-    assert worker.handle(event, bot) == {"batchItemFailures": []}
-    return 1000 * (time.thread_time() - began)
+@contextmanager
+def function(name, environment, succeeded):
+    """Gives a call that takes an event, and returns the milliseconds that it cost."""
+    with launch(built_packages(), environment, "-c", FUNCTION.format(name=name)) as child:
+
+        def invoke(event):
+            print(json.dumps(event), file=child.stdin, flush=True)
+            spent, reply = json.loads(next(line for line in child.stdout if line[0] == "=")[1:])
+            assert reply.items() >= succeeded.items(), reply
+            return spent
+
+        yield invoke
 
 
-def hex_turns(site, variant, plies):
-    """Jobs from games that are already `plies` long."""
-    size = int(variant.removeprefix("size-"))
-    # Row by row with the last rows left empty, where neither side can have joined its edges.
-    cells = [f"{chr(97 + x)}{y + 1}" for y in range(size) for x in range(size - 1)]
+def board_turns(site, game, variants, opening):
+    """Each game's turns by number, with their payloads."""
     while True:
-        game_id = site.start_game(
-            "hex", [variant], bot_seat=1, moves=cells[:plies], opponent="manual"
-        )
+        game_id = site.start_game(game, variants, bot_seat=1, moves=opening, opponent="manual")
         for turn in range(8):
             if site.game(game_id).winner:
                 break
-            yield turn, NOTICE.validate_python(site.move_payload(game_id)).job(time.time())
+            yield turn, site.move_payload(game_id)
             if not site.game(game_id).winner:
                 site.play_opponent(game_id)
+
+
+def hex_turns(site, size, plies):
+    # Row by row with the last rows left empty, where neither side can have joined its edges.
+    cells = [f"{chr(97 + x)}{y + 1}" for y in range(size) for x in range(size - 1)]
+    return board_turns(site, "hex", [f"size-{size}"], cells[:plies])
 
 
 def dice_turns(site):
@@ -55,25 +74,40 @@ def dice_turns(site):
                 turn += 1
 
 
-def rows(bot, abstractplay, dicechess, calls):
-    before = calls.copy()
-    for _ in range(SWEEPS_AN_HOUR):
-        bot.sweeper.sweep(60)
-    yield "Sweeper, an idle hour", ", ".join(f"{n} {call}" for call, n in (calls - before).items())
-    dicechess.switches.seed_gate_seconds = 0
-    for name, turns in (
-        ("Dice Chess", dice_turns(dicechess)),
-        ("hex, ply 10", hex_turns(abstractplay, "size-11", 10)),
-        ("hex 19x19, ply 300", hex_turns(abstractplay, "size-19", 300)),
+def rows():
+    with (
+        rig(tls=True) as deployment,
+        function("webhook", deployment.environment, {"statusCode": 202}) as webhook,
+        function("worker", deployment.environment, {"batchItemFailures": []}) as worker,
     ):
-        times, counted = [], Counter()
-        while len(times) < TURNS:
-            turn, job = next(turns)
-            before = calls.copy()
-            spent = own_milliseconds(bot, job)
-            if turn:
-                times.append(spent)
-                counted[json.dumps(calls - before, sort_keys=True)] += 1
-        usual = json.loads(counted.most_common(1)[0][0])
-        listed = ", ".join(f"{count} {call}" for call, count in usual.items())
-        yield f"Warm turn in the worker: {name}", f"{statistics.median(times):.1f} ms; {listed}"
+        board, dice, _, bot, calls = deployment
+        before = calls.copy()
+        for _ in range(SWEEPS_AN_HOUR):
+            bot.sweeper.sweep(60)
+        yield "Sweeper, an idle hour", listed(calls - before)
+
+        def from_the_queue(job):
+            return 0, worker(sqs_event(job.to_json()))
+
+        def from_the_webhook(payload):
+            return webhook(deployment.webhook_event(payload)), from_the_queue(job_of(payload))[1]
+
+        for name, turns, play in (
+            ("Dice Chess", dice_turns(dice), from_the_queue),
+            ("Hex at ply 10", hex_turns(board, 11, 10), from_the_webhook),
+            ("19x19 Hex at ply 300", hex_turns(board, 19, 300), from_the_webhook),
+        ):
+            times, counted = [], Counter()
+            while len(times) < TURNS:
+                turn, notice = next(turns)
+                before, moves = calls.copy(), board.tally().moves + dice.tally().moves
+                spent = play(notice)
+                assert board.tally().moves + dice.tally().moves == moves + 1
+                # A game's first turn also opens its books.
+                if turn:
+                    times.append(spent)
+                    counted[listed(calls - before)] += 1
+            queueing, working = map(statistics.median, zip(*times, strict=True))
+            parts = f" ({queueing:.1f} of them in the webhook)" if queueing else ""
+            usual = counted.most_common(1)[0][0]
+            yield f"Warm turn: {name}", f"{queueing + working:.1f} ms{parts}; {usual}"

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from turnkeeper.abstractplay.client import Client as AbstractPlayClient
     from turnkeeper.abstractplay.site import AbstractPlaySite
     from turnkeeper.abstractplay.sweeper import Sweeper
+    from turnkeeper.abstractplay.webhook import Webhook
     from turnkeeper.dicechess.client import Client as DiceChessClient
     from turnkeeper.dicechess.site import DiceChessSite
     from turnkeeper.engine.roster import Roster
@@ -22,8 +23,9 @@ if TYPE_CHECKING:
     from turnkeeper.storage.ledger import Ledger
     from turnkeeper.storage.slots import Slots
     from turnkeeper.storage.table import Table
-    from turnkeeper.turns.job import JobQueue, Platform
+    from turnkeeper.turns.job import Platform
     from turnkeeper.turns.model import Claims
+    from turnkeeper.turns.queue import JobQueue
 
 
 @dataclass
@@ -44,13 +46,20 @@ class Bot:
     def live_queue(self) -> "JobQueue":
         from turnkeeper.aws.queue import SqsQueue
 
-        return SqsQueue(self.aws("sqs"), self.live_queue_url)
+        return SqsQueue(self.aws, self.live_queue_url)
 
     @cached_property
     def correspondence_queue(self) -> "JobQueue":
         from turnkeeper.aws.queue import SqsQueue
 
-        return SqsQueue(self.aws("sqs"), self.correspondence_queue_url)
+        return SqsQueue(self.aws, self.correspondence_queue_url)
+
+    @property
+    def webhook(self) -> "Webhook":
+        from turnkeeper.abstractplay.webhook import Webhook
+
+        public_key = self.settings.abstractplay.public_key if self.settings.abstractplay else None
+        return Webhook(public_key, self.correspondence_queue, lambda: self)
 
     @cached_property
     def table(self) -> "Table":

@@ -1,9 +1,6 @@
-import time
-
 import pytest
 
-from tests.support.fixtures import Mailbox
-from turnkeeper.abstractplay.notices import NOTICE
+from tests.support.fixtures import Mailbox, job_of
 from turnkeeper.abstractplay.site import AbstractPlaySite
 
 
@@ -22,9 +19,7 @@ def bot(make_bot, abstractplay):
 @pytest.fixture
 def notice(abstractplay):
     """The job that a game's webhook would make now."""
-    return lambda game_id: NOTICE.validate_python(abstractplay.move_payload(game_id)).job(
-        time.time()
-    )
+    return lambda game_id: job_of(abstractplay.move_payload(game_id))
 
 
 @pytest.fixture

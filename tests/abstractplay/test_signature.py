@@ -3,8 +3,8 @@ import base64
 import pytest
 
 from tests.reference import read_json
+from turnkeeper.abstractplay.key import raw_key
 from turnkeeper.abstractplay.signature import signature_fault
-from turnkeeper.settings.values import raw_key
 
 DATA = read_json("abstractplay/signed-webhooks.json")
 KEY = bytes.fromhex(DATA["public_key"]["raw_hex"])

@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -55,9 +56,20 @@ def test_a_ping_needs_no_signature_and_no_settings():
 
 
 def test_a_move_is_queued_and_then_answered(bot, post):
-    assert post(bot, MOVE) == (202, None)
+    assert post(bot, MOVE | {"numPlayers": 3, "variants": ["libre"]}) == (202, None)
     [job] = bot.correspondence_queue.jobs
-    assert (job.game_id, job.ply, job.moves) == ("game-1", 3, ["a1", "b2", "c3"])
+    assert job.model_dump(exclude_defaults=True) == {
+        "platform": "abstractplay",
+        "game": "abande",
+        "game_id": "game-1",
+        "ply": 3,
+        "moves": ["a1", "b2", "c3"],
+        "context": [],
+        "players": 3,
+        "variants": ["libre"],
+        "noticed_at": pytest.approx(time.time(), abs=600),
+        "deadline": pytest.approx(job.noticed_at + 47.5 * 3600, abs=0.01),
+    }
 
 
 def test_the_exact_bytes_are_verified_however_they_arrive(bot, abstractplay):
@@ -150,23 +162,44 @@ def test_the_caps_hold_across_simultaneous_invocations(make_bot, abstractplay, p
     assert len({slot.opponents[0] for slot in bots[0].slots.all()}) == 2
 
 
-def test_the_function_loads_no_engine(abstractplay, bot, cloud):
-    body = json.dumps(MOVE).encode()
-    challenge = json.dumps(CHALLENGE | {"metaGame": "chess"}).encode()
-    events = [event(each, abstractplay.sign(each)) for each in (body, challenge)]
-    script = f"""
-import sys
+@pytest.fixture
+def function(bot, cloud, tmp_path):
+    """Gives the statuses from a new process, and the modules that it loaded."""
+
+    def function(settings, *events):
+        script = f"""
+import json, sys
 from turnkeeper.aws.webhook import handle
-print([handle(event)["statusCode"] for event in {events!r}])
-print(sorted(n.split(".")[1] for n in sys.modules if n.startswith("turnkeeper_engines.")))
+print(json.dumps([[handle(event)["statusCode"] for event in {events!r}], [*sys.modules]]))
 """
-    key = bot.settings.abstractplay.public_key
-    environment = os.environ | {
-        "AWS_ENDPOINT_URL": cloud.url,
-        "TURNKEEPER_SETTINGS_FILE": "unused",
-        "TURNKEEPER_SETTINGS": f"abstractplay.public_key = {key!r}",
-        "TURNKEEPER_TABLE": bot.table_name,
-        "TURNKEEPER_CORRESPONDENCE_QUEUE": bot.correspondence_queue_url,
-    }
-    output = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    assert output.splitlines()[-2:] == ["[202, 400]", "['catalog', 'request', 'types']"]
+        (tmp_path / "turnkeeper.toml").write_text(settings, encoding="utf-8-sig", newline="\r\n")
+        environment = os.environ | {
+            "AWS_ENDPOINT_URL": cloud.url,
+            "TURNKEEPER_SETTINGS_FILE": str(tmp_path / "turnkeeper.toml"),
+            "TURNKEEPER_TABLE": bot.table_name,
+            "TURNKEEPER_CORRESPONDENCE_QUEUE": bot.correspondence_queue_url,
+        }
+        output = subprocess.check_output([sys.executable, "-c", script], env=environment)
+        return json.loads(output.splitlines()[-1])
+
+    return function
+
+
+def signed(site, payload):
+    body = json.dumps(payload).encode()
+    return event(body, site.sign(body))
+
+
+def test_the_function_loads_no_engine_and_for_a_move_no_models(abstractplay, function):
+    settings = f"[abstractplay]\npublic_key = {abstractplay.settings()['public_key']!r}\n"
+    statuses, modules = function(settings, signed(abstractplay, MOVE))
+    assert statuses == [202]
+    assert not {"pydantic", "boto3", "aws_lambda_powertools"} & {*modules}
+    statuses, modules = function(settings, signed(abstractplay, CHALLENGE | {"metaGame": "chess"}))
+    engines = {name.split(".")[1] for name in modules if name.startswith("turnkeeper_engines.")}
+    assert (statuses, engines) == ([400], {"catalog", "request", "types"})
+
+
+@pytest.mark.parametrize(("settings", "status"), [("[abstractplay]", 401), ("[dicechess]", 404)])
+def test_the_function_trusts_only_the_site_by_default(abstractplay, function, settings, status):
+    assert function(settings, signed(abstractplay, MOVE))[0] == [status]

@@ -1,11 +1,9 @@
 import json
-import time
 
 import pytest
 
-from tests.support.fixtures import sqs_event
+from tests.support.fixtures import job_of, sqs_event
 from tests.support.waiting import until
-from turnkeeper.abstractplay.notices import NOTICE
 from turnkeeper.aws import worker
 from turnkeeper.local.runner import workers
 
@@ -19,7 +17,7 @@ def bot(make_bot, abstractplay):
 def job(abstractplay):
     def job():
         game_id = abstractplay.start_game("abande", (), bot_seat=1, opponent="manual")
-        return NOTICE.validate_python(abstractplay.move_payload(game_id)).job(time.time())
+        return job_of(abstractplay.move_payload(game_id))
 
     return job
 

@@ -1,11 +1,8 @@
 """`retry` and `resign`."""
 
-import time
-
 import pytest
 
-from tests.support.fixtures import deliver
-from turnkeeper.abstractplay.notices import NOTICE
+from tests.support.fixtures import deliver, job_of
 from turnkeeper.abstractplay.site import AbstractPlaySite
 from turnkeeper.turns.job import Job
 from turnkeeper.turns.model import Decision
@@ -33,7 +30,7 @@ def claim(bot, abstractplay, game_id):
 
 
 def notice(site, game_id):
-    return NOTICE.validate_python(site.move_payload(game_id)).job(time.time())
+    return job_of(site.move_payload(game_id))
 
 
 def work(bot, queue=None):

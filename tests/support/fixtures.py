@@ -4,6 +4,7 @@ import secrets
 
 import pytest
 
+from turnkeeper.abstractplay.notices import read_notice
 from turnkeeper.aws import worker
 from turnkeeper.local.cloud import embedded_cloud
 from turnkeeper.local.runner import local_bot
@@ -38,6 +39,11 @@ class Mailbox:
 
     def send(self, job):
         self.jobs.append(Job.model_validate_json(job.to_json()))
+
+
+def job_of(payload):
+    """The job that the webhook would queue for a move's payload."""
+    return Job.model_validate_json(read_notice(json.dumps(payload).encode()).to_json())
 
 
 def sqs_event(*bodies, deliveries=1):

@@ -12,8 +12,9 @@ from turnkeeper.errors import Unavailable
 from turnkeeper.settings import Settings
 from turnkeeper.storage.running import GameState
 from turnkeeper.telemetry import logger
-from turnkeeper.turns.job import Job, JobQueue
+from turnkeeper.turns.job import Job
 from turnkeeper.turns.model import Decision, NoTurn, Receipt, Turn, Verdict
+from turnkeeper.turns.queue import JobQueue
 from turnkeeper_engines import board
 from turnkeeper_engines.catalog import CATALOG
 from turnkeeper_engines.types import BadPosition, IllegalMove

@@ -12,7 +12,8 @@ from turnkeeper.storage.controls import Controls
 from turnkeeper.storage.running import RunningGame
 from turnkeeper.storage.table import DAY
 from turnkeeper.telemetry import Metric, alert, logger
-from turnkeeper.turns.job import Job, JobQueue
+from turnkeeper.turns.job import Job
+from turnkeeper.turns.queue import JobQueue
 
 LIST_EVERY_SECONDS = HOUR
 # Long enough for one sweep to have queued the turn again, and for that to have failed too.

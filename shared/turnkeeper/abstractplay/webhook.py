@@ -1,19 +1,19 @@
 """Answers the site's POSTs at once.
 
-Loads no engine, and queues a move without loading the logger, a tenth of a cold start.
+Nearly every call is a cold start, so a move is queued with neither the bot nor the logger loaded.
 """
 
 import time
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
-from pydantic import ValidationError
+from pydantic_core import ValidationError
 
-from turnkeeper.abstractplay.notices import NOTICE, Challenge
-from turnkeeper.abstractplay.policy import objection_to
+from turnkeeper.abstractplay.key import raw_key
+from turnkeeper.abstractplay.notices import Challenge, read_notice
 from turnkeeper.abstractplay.signature import signature_fault
 from turnkeeper.errors import Unavailable, describe
-from turnkeeper.settings.values import raw_key
+from turnkeeper.turns.queue import JobQueue
 
 if TYPE_CHECKING:
     from turnkeeper.bot import Bot
@@ -24,35 +24,41 @@ MAX_BODY_BYTES = 256 * 1024
 Answer = tuple[int, dict[str, object]]
 
 
-def receive(bot: "Bot", headers: Mapping[str, str], body: bytes) -> Answer:
-    settings, now = bot.settings.abstractplay, time.time()
-    if not settings:
-        return _refuse(404, "Abstract Play is off in this bot's settings")
-    if len(body) > MAX_BODY_BYTES:
-        return _refuse(413, f"the body is too large: the limit is {MAX_BODY_BYTES} bytes")
-    if fault := signature_fault(raw_key(settings.public_key), headers, body, now):
-        return _refuse(401, fault)
-    try:
-        notice = NOTICE.validate_json(body)
-    except ValidationError as error:
-        return _refuse(400, describe(error))
-    if isinstance(notice, Challenge):
-        return _answer_challenge(bot, notice)
-    try:
-        bot.correspondence_queue.send(notice.job(now))
-    except Unavailable as error:
-        from turnkeeper.telemetry import Metric, alert
+class Webhook(NamedTuple):
+    # None while Abstract Play is off.
+    public_key: str | None
+    queue: JobQueue
+    load_bot: Callable[[], "Bot"]
 
-        message = "A turn could not be queued, and is left for the sweeper"
-        alert(Metric.MOVE_FAILED, message, game_id=notice.game_id, cause=str(error))
-        return 503, {"error": "the turn could not be queued"}
-    return 202, {"queued": True}
+    def receive(self, headers: Mapping[str, str], body: bytes) -> Answer:
+        if self.public_key is None:
+            return _refuse(404, "Abstract Play is off in this bot's settings")
+        if len(body) > MAX_BODY_BYTES:
+            return _refuse(413, f"the body is too large: the limit is {MAX_BODY_BYTES} bytes")
+        if fault := signature_fault(raw_key(self.public_key), headers, body, time.time()):
+            return _refuse(401, fault)
+        try:
+            notice = read_notice(body)
+        except ValidationError as error:
+            return _refuse(400, describe(error))
+        if isinstance(notice, Challenge):
+            return _answer_challenge(self.load_bot(), notice)
+        try:
+            self.queue.send(notice)
+        except Unavailable as error:
+            from turnkeeper.telemetry import Metric, alert
+
+            message = "A turn could not be queued, and is left for the sweeper"
+            alert(Metric.MOVE_FAILED, message, game_id=notice.game_id, cause=str(error))
+            return 503, {"error": "the turn could not be queued"}
+        return 202, {"queued": True}
 
 
 def _answer_challenge(bot: "Bot", challenge: Challenge) -> Answer:
+    from turnkeeper.abstractplay.policy import objection_to
     from turnkeeper.telemetry import logger
 
-    facts = challenge.model_dump(include={"game", "variants", "challengers"})
+    facts = challenge._asdict()
     try:
         objection = objection_to(challenge, bot.settings) or _reserve(bot, challenge)
     except Unavailable as error:

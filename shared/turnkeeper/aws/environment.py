@@ -1,32 +1,59 @@
 """The bot as template.yaml describes it to a function or a task."""
 
 import os
+import tomllib
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from turnkeeper.abstractplay.key import SITE_KEY
 from turnkeeper.aws.clients import Clients
+from turnkeeper.aws.queue import SqsQueue
 from turnkeeper.aws.secret import StoredSecret
-from turnkeeper.bot import Bot
-from turnkeeper.settings import load_settings, parse_settings
+
+if TYPE_CHECKING:
+    from turnkeeper.abstractplay.webhook import Webhook
+    from turnkeeper.bot import Bot
+
+_aws = Clients()
 
 
 @cache
-def deployed_bot() -> Bot:
-    path = Path(os.environ["TURNKEEPER_SETTINGS_FILE"])
-    inline = os.environ.get("TURNKEEPER_SETTINGS")
-    aws = Clients()
+def deployed_bot() -> "Bot":
+    from turnkeeper.bot import Bot
+    from turnkeeper.settings import parse_settings
+
     return Bot(
-        parse_settings(inline, path) if inline else load_settings(path),
-        aws,
+        parse_settings(_settings_text(), _settings_file()),
+        _aws,
         table_name=os.environ["TURNKEEPER_TABLE"],
         live_queue_url=os.environ.get("TURNKEEPER_LIVE_QUEUE", ""),
         correspondence_queue_url=os.environ.get("TURNKEEPER_CORRESPONDENCE_QUEUE", ""),
         abstractplay_secret=StoredSecret(
-            aws,
+            _aws,
             os.environ.get("TURNKEEPER_ABSTRACTPLAY_SECRET", ""),
             ("client_id", "client_secret"),
         ),
         dicechess_secret=StoredSecret(
-            aws, os.environ.get("TURNKEEPER_DICECHESS_SECRET", ""), ("token",)
+            _aws, os.environ.get("TURNKEEPER_DICECHESS_SECRET", ""), ("token",)
         ),
     )
+
+
+@cache
+def deployed_webhook() -> "Webhook":
+    from turnkeeper.abstractplay.webhook import Webhook
+
+    # The build has checked the settings, and a move needs just this one.
+    table = tomllib.loads(_settings_text()).get("abstractplay")
+    public_key = None if table is None else table.get("public_key", SITE_KEY)
+    queue = SqsQueue(_aws, os.environ["TURNKEEPER_CORRESPONDENCE_QUEUE"])
+    return Webhook(public_key, queue, deployed_bot)
+
+
+def _settings_file() -> Path:
+    return Path(os.environ["TURNKEEPER_SETTINGS_FILE"])
+
+
+def _settings_text() -> str:
+    return os.environ.get("TURNKEEPER_SETTINGS") or _settings_file().read_text(encoding="utf-8-sig")

@@ -12,12 +12,12 @@ def handle(event: dict[str, Any], bot: "Bot | None" = None) -> dict[str, Any]:
     if event["requestContext"]["http"]["method"] == "GET":
         return _response(200, {"operational": True})
 
-    from turnkeeper.abstractplay.webhook import receive
-    from turnkeeper.aws.environment import deployed_bot
+    from turnkeeper.aws.environment import deployed_webhook
 
     body = event.get("body") or ""
     raw = base64.b64decode(body) if event.get("isBase64Encoded") else body.encode(errors="replace")
-    return _response(*receive(bot or deployed_bot(), event.get("headers") or {}, raw))
+    webhook = bot.webhook if bot else deployed_webhook()
+    return _response(*webhook.receive(event.get("headers") or {}, raw))
 
 
 def _response(status: int, body: dict[str, object]) -> dict[str, Any]:

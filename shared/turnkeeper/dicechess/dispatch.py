@@ -15,9 +15,10 @@ from turnkeeper.errors import TableDown, Unavailable
 from turnkeeper.storage.claims import TableClaims
 from turnkeeper.storage.table import HurriedTable, Table
 from turnkeeper.telemetry import Metric, alert, logger
-from turnkeeper.turns.job import Job, JobQueue
+from turnkeeper.turns.job import Job
 from turnkeeper.turns.model import Attempt
 from turnkeeper.turns.play import play_turn
+from turnkeeper.turns.queue import JobQueue
 from turnkeeper.turns.unclaimed import Unclaimed
 
 # The live queue's MaximumConcurrency in template.yaml. A test keeps the two equal.

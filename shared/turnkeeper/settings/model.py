@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from turnkeeper.abstractplay.key import SITE_KEY
 from turnkeeper.settings.values import (
     AnyCase,
     BotName,
@@ -28,8 +29,6 @@ from turnkeeper.settings.values import (
 )
 from turnkeeper_engines.catalog import CATALOG
 from turnkeeper_engines.types import DICECHESS, Level
-
-SITE_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAINBTbzcpb7MaQM3TIFzsS8YmPqqT2y+/fJgevp20lzLm"
 
 
 class Stage(NamedTuple):

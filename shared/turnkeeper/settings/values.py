@@ -1,6 +1,5 @@
 """The kinds of value that settings hold."""
 
-import base64
 import re
 from collections.abc import Iterable
 from typing import Annotated
@@ -8,13 +7,12 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from turnkeeper.abstractplay.key import raw_key
 from turnkeeper.engine.spec import command_of
 from turnkeeper_engines.types import Level
 
 # The worker function's timeout leaves room for this, a hung engine and the calls around them.
 MAX_THINK_SECONDS = 90
-# How every ssh-ed25519 key begins, in base64: the key's type and the length of what follows.
-SSH_KEY = re.compile(r"AAAAC3NzaC1lZDI1NTE5AAAAI[A-Za-z0-9+/]{43}")
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
@@ -34,13 +32,6 @@ def _web_address(text: str) -> str:
     if address.scheme not in ("http", "https") or not address.hostname or address.port == 0:
         raise ValueError("expected an address that begins with https://")
     return address.geturl().rstrip("/")
-
-
-def raw_key(text: str) -> bytes:
-    """Reads the one-line form, and the wrapped RFC 4716 form that the site publishes."""
-    if not (found := SSH_KEY.search("".join(text.split()))):
-        raise ValueError("expected a key like 'ssh-ed25519 AAAA...'")
-    return base64.b64decode(found[0])[-32:]
 
 
 def _public_key(text: str) -> str:

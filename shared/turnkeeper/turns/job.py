@@ -1,15 +1,15 @@
 """A notice that it may be our turn, as it travels through the queue."""
 
 import time
-from typing import Annotated, Any, Literal, Protocol
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
+from turnkeeper.turns.queue import GAME_ID_PATTERN
 from turnkeeper_engines.request import MAX_PLIES
 
 Platform = Literal["abstractplay", "dicechess"]
-# Ids end up in addresses, table keys and file names.
-GameId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,127}$")]
+GameId = Annotated[str, StringConstraints(pattern=GAME_ID_PATTERN)]
 
 
 class Job(BaseModel):
@@ -48,8 +48,3 @@ class Job(BaseModel):
 
     def to_json(self) -> str:
         return self.model_dump_json(exclude_defaults=True)
-
-
-class JobQueue(Protocol):
-    def send(self, job: Job) -> None:
-        """Raises Unavailable, in which case the job may still arrive."""
