@@ -172,6 +172,15 @@ def test_reads_can_lag(site, bot):
     assert site.requests["get_game"] == 3
 
 
+def test_a_webhook_can_show_the_game_before_its_last_move(site, bot, inbox):
+    site.fail_next("webhook", "stale_read", times=2)
+    game_id = site.start_game(opponent="manual")
+    bot.move(game_id, "d4")
+    site.play_opponent(game_id)
+    # The first webhook found no game yet, and was dropped.
+    assert inbox.next()["moves"] == [["d4"]]
+
+
 @pytest.mark.parametrize(("fault", "moves"), [("lose_reply", ["d4"]), ("lose_request", [])])
 def test_an_unclear_answer_does_not_tell_whether_the_move_was_played(site, bot, fault, moves):
     def submit(form):
@@ -210,6 +219,7 @@ def test_the_site_plays_forced_moves_itself(site, bot):
     game_id = site.start_game(bot_seat=seat, moves=moves[: ply - 1], opponent="manual")
     _, record = bot.move(game_id, moves[ply - 1])
     assert history(record)[: ply + 1] == moves[: ply + 1]
+    assert record["players"][2 - seat]["time"] >= (72 + 24) * 3_600_000
     assert site.tally().moves == 1
 
 

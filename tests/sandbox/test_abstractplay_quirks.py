@@ -1,3 +1,5 @@
+import base64
+import gzip
 import json
 
 import pytest
@@ -57,3 +59,12 @@ def test_mvolcano_can_be_rebuilt_from_its_state_alone():
         wait_until(lambda: game.bot_to_move)
         rebuilt = board.replay("mvolcano", (), game.moves, bot.record(game.id)["state"])
         assert bot.move(game.id, board.choose(rebuilt, 0).move)[0] == 200
+
+
+def test_gonnect_packs_its_state_until_the_game_is_over():
+    with AbstractPlaySandbox() as site:
+        bot, game_id = AbstractPlayClient(site), site.start_game("gonnect")
+        packed = base64.b64decode(bot.record(game_id)["state"])
+        assert json.loads(gzip.decompress(packed))["gameover"] is False
+        site.resign_opponent(game_id)
+        assert json.loads(bot.record(game_id)["state"])["gameover"] is True

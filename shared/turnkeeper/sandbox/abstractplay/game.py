@@ -1,5 +1,7 @@
 """One game as the site's backend keeps it: moves, seats and clocks."""
 
+import base64
+import gzip
 import json
 import random
 import time
@@ -15,6 +17,7 @@ from turnkeeper_engines.types import BadPosition
 HOUR_MS = 3_600_000
 _PIE_EVEN = {"tumbleweed"}  # A swap also plays seat 2's pass.
 _LOSES_VARIANTS = {"amazons"}  # Its state forgets them after the first move.
+_PACKS_STATE = {"gonnect"}  # As base64 of gzip, while the game runs.
 
 
 def now_ms() -> int:
@@ -120,8 +123,11 @@ class Game:
             if len(legal) != 1:
                 break
             played.append(self._board.play(legal[0]))
+        players = self._charge_mover()
+        for ply in range(1, len(played)):
+            players = self._add_increment(players, (len(self.saved.moves) + ply) % 2)
         self._save(
-            players=self._charge_mover(),
+            players=players,
             moves=(*self.saved.moves, *played),
             last_move_time=now_ms(),
             winner=self._board.winner,
@@ -131,15 +137,13 @@ class Game:
         if not self.may_swap or self.winner is not None:
             raise ValueError("Seats can be swapped once, after the first move of a pie game")
         opener, swapper = self._charge_mover()
+        moves, now = self.saved.moves, now_ms()
         if self.uid in _PIE_EVEN:
-            moves = (*self.saved.moves, self._board.play("pass"))
-            self._save(
-                players=(swapper, opener), pie_invoked=True, moves=moves, last_move_time=now_ms()
-            )
+            moves += (self._board.play("pass"),)
         else:
-            # The turn's start stays where it was, so the opener is paid for the wait.
-            opener = opener._replace(time=opener.time + now_ms() - self.saved.last_move_time)
-            self._save(players=(swapper, opener), pie_invoked=True)
+            # The site pays the opener for the wait.
+            opener = opener._replace(time=opener.time + now - self.saved.last_move_time)
+        self._save(players=(swapper, opener), pie_invoked=True, moves=moves, last_move_time=now)
 
     def forfeit(self, seat: int, how: str) -> None:
         self._save(moves=(*self.saved.moves, how), last_move_time=now_ms(), winner=[3 - seat])
@@ -148,20 +152,23 @@ class Game:
         self.previous, self.saved = self.saved, replace(self.saved, **changes)
 
     def _charge_mover(self) -> tuple[Player, ...]:
-        left = max(0, self.seconds_left() * 1000) + self.clock.increment * HOUR_MS
-        players = list(self.saved.players)
-        mover = self.saved.seat_to_move - 1
-        players[mover] = players[mover]._replace(time=round(min(left, self.clock.most * HOUR_MS)))
-        return tuple(players)
+        players, mover = list(self.saved.players), self.saved.seat_to_move - 1
+        players[mover] = players[mover]._replace(time=round(max(0, self.seconds_left() * 1000)))
+        return self._add_increment(players, mover)
 
-    def move_payload(self) -> dict[str, Any]:
-        moves = self.moves
+    def _add_increment(self, players: Sequence[Player], index: int) -> tuple[Player, ...]:
+        left = min(players[index].time + self.clock.increment * HOUR_MS, self.clock.most * HOUR_MS)
+        return (*players[:index], players[index]._replace(time=round(left)), *players[index + 1 :])
+
+    def move_payload(self, saved: Saved) -> dict[str, Any]:
+        moves = list(saved.moves)
+        [bot] = (player for player in saved.players if player.id == self.bot_id)
         return {
             "verb": "move",
             "metaGame": self.uid,
             "variants": self.variants,
             "gameid": self.id,
-            "clockCurr": int(self.saved.players[self.bot_seat - 1].time / HOUR_MS + 0.5),
+            "clockCurr": int(bot.time / HOUR_MS + 0.5),
             "numPlayers": 2,
             "moves": [moves[ply : ply + 2] for ply in range(0, len(moves), 2)],
         }
@@ -187,7 +194,7 @@ class Game:
             "clockMax": self.clock.most,
             "clockHard": False,
             "lastMoveTime": saved.last_move_time,
-            "state": json.dumps(self._state(saved), separators=(",", ":")),
+            "state": self._state(saved),
         }
         if saved.moves:
             record["numMoves"] = len(saved.moves)
@@ -209,12 +216,12 @@ class Game:
     def _state_variants(self, saved: Saved) -> list[str]:
         return [] if self.uid in _LOSES_VARIANTS and saved.moves else self.variants
 
-    def _state(self, saved: Saved) -> dict[str, Any]:
+    def _state(self, saved: Saved) -> str:
         start = json.loads(self.setup)["stack"][0] if self.setup else {"currplayer": 1}
         later = [
             {"currplayer": ply % 2 + 1, "lastmove": move} for ply, move in enumerate(saved.moves, 1)
         ]
-        return {
+        state = {
             "game": self.uid,
             "numplayers": 2,
             "variants": self._state_variants(saved),
@@ -222,3 +229,7 @@ class Game:
             "winner": saved.winner or [],
             "stack": [start, *later],
         }
+        text = json.dumps(state, separators=(",", ":"))
+        if self.uid in _PACKS_STATE and saved.winner is None:
+            return base64.b64encode(gzip.compress(text.encode())).decode()
+        return text

@@ -18,15 +18,12 @@ class OAuth:
         self.granted: list[str] = []
 
     def grant(self, lifetime_seconds: int) -> ResponseReturnValue:
-        form, basic = request.form, request.authorization
-        if basic and basic.type == "basic":
-            client = (basic.username, basic.password)
-        else:
-            client = (form.get("client_id"), form.get("client_secret"))
+        form = request.form
         if "grant_type" not in form:
             return {"error": "invalid_request"}, 400
         if form["grant_type"] != "client_credentials":
             return {"error": "unsupported_grant_type"}, 400
+        client = (form.get("client_id"), form.get("client_secret"))
         if client != (self.client_id, self.client_secret):
             return {"error": "invalid_client"}, 400
         if form.get("scope") != SCOPE:

@@ -15,8 +15,6 @@ from turnkeeper_engines.types import IllegalMove
 
 Fields = Mapping[str, Any]
 
-_FORM = "application/x-www-form-urlencoded"
-
 
 class Refusal(Exception):
     def __init__(self, message: str, status: int = 500) -> None:
@@ -34,17 +32,16 @@ def _json_object() -> Fields:
 class BotQuery:
     """The bot's own door. Unless `bare`, the real status hides inside an HTTP 200."""
 
-    def __init__(self, site: Site, *, bare: bool, later_verbs: bool) -> None:
-        self.owner_pings: list[str] = []
+    def __init__(self, site: Site, *, bare: bool, later: bool) -> None:
         self._site = site
         self._bare = bare
         self._verbs: dict[str, Callable[[Fields], Fields]] = {"move": self._move}
-        if later_verbs:
-            self._verbs |= {"pie": self._pie, "pingOwner": self._ping_owner}
+        failure = "Unable to process submit move"
+        if later:
+            self._verbs["pie"] = self._pie
+            failure = "Unable to submit move (kind, id)."
 
-        unclear: dict[str, View] = {
-            "inner_500": lambda: self._reply({"message": "Unable to process submit move"}, 500)
-        }
+        unclear: dict[str, View] = {"inner_500": lambda: self._reply({"message": failure}, 500)}
         if not bare:
             unclear["lambda_error"] = lambda: {"errorMessage": "Failed", "errorType": "Error"}
         gateway = site.world.gateway
@@ -66,10 +63,10 @@ class BotQuery:
             oauth.expiries.clear()
         if not oauth.admits_request():
             return {"message": "Unauthorized"}, 401
-        if request.mimetype not in ("application/json", _FORM):
+        if not request.is_json:
             return {"message": "Unsupported Media Type"}, 415
         try:
-            fields = request.form if request.mimetype == _FORM else _json_object()
+            fields = _json_object()
             verb = str(fields.get("verb", "undefined"))
             if verb not in self._verbs:
                 raise Refusal(f"Unknown bot verb '{verb}'", 400)
@@ -120,10 +117,6 @@ class BotQuery:
         game.swap()
         self._site.advance(game)
         return game.record(game.saved)
-
-    def _ping_owner(self, fields: Fields) -> Fields:
-        self.owner_pings.append(str(fields.get("message")))
-        return {}
 
 
 class PublicQuery:

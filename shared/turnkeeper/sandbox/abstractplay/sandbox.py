@@ -23,7 +23,7 @@ class AbstractPlaySandbox(Sandbox[AbstractPlayFaults]):
         super().__init__(World(AbstractPlayFaults(), seed), port)
         self._site = Site(self._world)
         self.switches = self._site.switches
-        self.owner_pings = BotQuery(self._site, bare=spec_only, later_verbs=pie_verb).owner_pings
+        BotQuery(self._site, bare=spec_only, later=pie_verb)
         PublicQuery(self._site, deployed=not spec_only)
 
     def __enter__(self) -> Self:
@@ -123,7 +123,8 @@ class AbstractPlaySandbox(Sandbox[AbstractPlayFaults]):
     def move_payload(self, game_id: str) -> dict[str, Any]:
         """The webhook as the site would build it now, whoever is to move."""
         with self._lock:
-            return self.game(game_id).move_payload()
+            game = self.game(game_id)
+            return game.move_payload(game.saved)
 
     def play_opponent(self, game_id: str, move: str | None = None) -> None:
         with self._lock:

@@ -8,7 +8,7 @@ from turnkeeper.sandbox.abstractplay.game import Game, Saved
 from turnkeeper.sandbox.abstractplay.oauth import OAuth
 from turnkeeper.sandbox.abstractplay.webhooks import Webhooks
 from turnkeeper.sandbox.base import Opponent, World
-from turnkeeper.sandbox.faults import NOTICE_FAULTS, Faults
+from turnkeeper.sandbox.faults import NOTICE_FAULTS, PLAIN, Faults
 
 
 @dataclass(slots=True)
@@ -35,7 +35,7 @@ class Site:
         self.games: dict[str, Game] = {}
         self._manual: set[str] = set()
         self._timers: dict[str, sched.Event] = {}
-        world.injector.routes["webhook"] = NOTICE_FAULTS
+        world.injector.routes["webhook"] = {**NOTICE_FAULTS, "stale_read": PLAIN}
 
     def is_ours(self, game: Game) -> bool:
         return game.bot_id == self.oauth.client_id
@@ -91,7 +91,9 @@ class Site:
             self.advance(game)
 
     def _announce(self, game: Game) -> None:
-        send = partial(self.webhooks.send_in_background, game.move_payload())
+        if not (saved := self.read(game, "webhook")):
+            return
+        send = partial(self.webhooks.send_in_background, game.move_payload(saved))
         for delay in self.world.injector.deliveries("webhook"):
             if delay:
                 self.world.timers.after(delay, send)
