@@ -9,11 +9,12 @@ from pathlib import Path
 import pytest
 from werkzeug import Request, Response
 
-from tests.reference import read_json
+from tests.reference import read_json, read_lines
 from tests.support.engines import named
 from tests.support.fixtures import deliver
 from turnkeeper.abstractplay.client import Client, Submission
 from turnkeeper.engine import roster
+from turnkeeper.errors import Unavailable
 from turnkeeper.sandbox.http import serve
 from turnkeeper.turns.model import Decision, Receipt, Verdict
 from turnkeeper_engines import board
@@ -153,7 +154,14 @@ def test_it_swaps_when_that_is_better_and_the_site_allows_it(
     assert (game.bot_seat, len(game.moves), log.alarms) == (seat, plies, [])
 
 
-@pytest.mark.parametrize("form", ["reset", "504", "inner_500", "lambda_error"])
+@pytest.mark.parametrize(
+    ("abstractplay", "form"),
+    [
+        *(({}, form) for form in ("reset", "504", "inner_500", "lambda_error")),
+        ({"pie_verb": True}, "inner_500"),
+    ],
+    indirect=["abstractplay"],
+)
 def test_a_move_whose_reply_was_lost_is_not_sent_again(abstractplay, bot, start, notice, log, form):
     game_id = start()
     abstractplay.fail_next("botQuery", "lose_reply", form=form)
@@ -349,3 +357,71 @@ def test_every_game_gets_its_moves_played(abstractplay, bot, start, notice, log,
             abstractplay.play_opponent(game_id)
     assert (abstractplay.tally().refused, log.alarms) == (0, [])
     assert abstractplay.tally().moves >= 2
+
+
+def test_a_packed_state_is_read(abstractplay, bot, start, notice):
+    game_id = start("gonnect", moves=["a1", "b2"])
+    game = bot.abstractplay_client.game("gonnect", game_id)
+    assert (game.state[:4], game.moves) == ("H4sI", ["a1", "b2"])
+    abstractplay.fail_next("botQuery", "lose_request")
+    assert [deliver(bot, notice(game_id)) for _ in range(2)] == [False, True]
+    assert abstractplay.tally().moves == 1
+
+
+def test_a_turn_found_through_an_older_notice_gets_its_quick_retries(
+    abstractplay, bot, start, notice
+):
+    game_id = start(bot_seat=2)
+    outdated = notice(game_id)
+    abstractplay.play_opponent(game_id)
+    abstractplay.fail_next("botQuery", "rate_limit", form="bare")
+    assert [deliver(bot, outdated), deliver(bot, outdated)] == [False, True]
+    for job in bot.correspondence_queue.jobs:
+        assert deliver(bot, job)
+    assert abstractplay.tally().moves == 1
+
+
+@pytest.fixture
+def forcing_turn(bot, start, notice):
+    """The job of a turn whose move leaves the opponent one reply, and us a choice after it."""
+    line, ply = next(
+        (line, ply)
+        for line in read_lines("abstractplay/games/lasca.jsonl.gz")
+        for ply in range(2, len(line["plies"]) - 2)
+        if [min(each["count"], 2) for each in line["plies"][ply : ply + 3]] == [2, 1, 2]
+    )
+    moves = [each["played"] for each in line["plies"]]
+    scripted = [moves[ply]]
+    bot.roster.choose = lambda question: Decision(
+        scripted.pop() if scripted else question.legal[0], "scripted"
+    )
+    return notice(start("lasca", line["variants"], bot_seat=ply % 2 + 1, moves=moves[:ply]))
+
+
+@BOTH_SITES
+def test_a_turn_that_comes_straight_back_needs_no_webhook(abstractplay, bot, forcing_turn, log):
+    assert deliver(bot, forcing_turn)
+    [follower] = bot.correspondence_queue.jobs
+    assert follower.ply == forcing_turn.ply + 2
+    for job in (forcing_turn, follower, follower):
+        assert deliver(bot, job)
+    assert (abstractplay.tally().moves, abstractplay.tally().stale, log.alarms) == (2, 0, [])
+
+
+def test_a_turn_that_needs_a_context_waits_for_its_webhook(abstractplay, bot, forcing_turn):
+    assert deliver(bot, forcing_turn.model_copy(update={"context": [{"hand": "ace"}]}))
+    assert (abstractplay.tally().moves, bot.correspondence_queue.jobs) == (1, [])
+
+
+def test_a_move_stands_though_the_next_turn_cannot_be_queued(abstractplay, bot, forcing_turn, log):
+    def refuse(job):
+        raise Unavailable("down")
+
+    bot.correspondence_queue.send = refuse
+    assert deliver(bot, forcing_turn)
+    assert (len(log.said("Played")), len(log.said("next sweep")), log.alarms) == (1, 1, [])
+
+
+def test_an_ordinary_turn_queues_nothing(bot, start, notice):
+    assert deliver(bot, notice(start()))
+    assert bot.correspondence_queue.jobs == []

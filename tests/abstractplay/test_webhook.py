@@ -127,6 +127,7 @@ def test_a_move_that_cannot_be_queued_is_not_acknowledged(bot, post, log):
         ({}, {"variants": ["hex", "snub"]}, "snub"),
         ({}, {"challengers": ["a", "b"]}, "one opponent"),
         ({"games": {"abande": {"variants": ["hex"]}}}, {"variants": ["snub"]}, "'snub'"),
+        ({"games": {"pigs": {"engine": "mine"}}}, {"metaGame": "pigs"}, "at the same time"),
         ({"min_clock_hours": 100}, {}, "clock"),
         ({"max_clock_hours": 24}, {}, "clock"),
         ({"block": ["RIVAL"]}, {}, "opponent"),

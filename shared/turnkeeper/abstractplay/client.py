@@ -19,8 +19,16 @@ RENEW_EARLY_SECONDS = 60
 
 # The site answers all of these with an inner 500, like an illegal move. Were it to reword them,
 # each would count as a refusal, after which the game is read again all the same.
-NOT_OURS_TO_MOVE = ("It is not bot", "Unable to load game", "is not a player")
-MAYBE_STORED = "Unable to process submit move"
+NOT_OURS_TO_MOVE = (
+    "It is not bot",
+    "It is not your turn",
+    "is not a player",
+    "Unable to load game",
+    "Game not found",
+    "This game has ended",
+)
+# The site's own failures, which may come after it has stored the move.
+SITE_FAILED = ("Unable to get game", "Unable to process submit move", "Unable to submit move")
 UNKNOWN_VERB = "Unknown bot verb"
 UNKNOWN_BOT = "Unknown bot"
 
@@ -39,8 +47,6 @@ class Client:
         self._settings = settings
         self._secret = secret
         self._web = Web(read_retries=3)
-        # The list is costly for the site, so even a failed one is not asked for again at once.
-        self._polite_web = Web(read_retries=0)
         self._token_lock = threading.Lock()
         self._token = ""
         self._token_for = ""
@@ -57,19 +63,15 @@ class Client:
         return credentials["client_id"]
 
     def game(self, game: str, game_id: str) -> Game:
-        return (
-            self._query(self._web, query="get_game", metaGame=game, cbit=0, id=game_id)
-            .parse(GameReply)
-            .game
-        )
+        parameters = {"query": "get_game", "metaGame": game, "cbit": "0", "id": game_id}
+        found = self._query(self._web, parameters, TIMEOUT_SECONDS / 2).parse(GameReply).game
+        _ = found.moves  # A state that makes no sense is a failed read.
+        return found
 
     def running_games(self, game: str) -> list[Seating]:
-        """Everyone's, but only one page of them."""
-        return (
-            self._query(self._polite_web, query="games", metaGame=game, type="current")
-            .parse(Listing)
-            .root
-        )
+        """Everyone's, but only one page of them. It is costly for the site, so it has one try."""
+        parameters = {"query": "games", "metaGame": game, "type": "current"}
+        return self._query(_one_off(), parameters, TIMEOUT_SECONDS).parse(Listing).root
 
     def submit(self, message: dict[str, str], ply: int) -> Submission:
         for renew in (False, True):
@@ -99,7 +101,7 @@ class Client:
         for fresh in (False, True):
             credentials = self._secret.read(fresh=fresh)
             form = {"grant_type": "client_credentials", "scope": STAGES[self._settings.stage].scope}
-            reply = self._web.call(
+            reply = _one_off().call(
                 "POST",
                 self._settings.token_url,
                 data=form | {**credentials},
@@ -119,12 +121,17 @@ class Client:
             f"Abstract Play's {self._settings.stage} stage refused the client id and secret"
         )
 
-    def _query(self, web: Web, **parameters: object) -> Reply:
+    def _query(self, web: Web, parameters: dict[str, str], timeout: float) -> Reply:
         url = f"{self._settings.api_url}/query"
-        reply = web.call("GET", url, params=parameters, timeout=TIMEOUT_SECONDS / 2)
+        reply = web.call("GET", url, params=parameters, timeout=timeout)
         if 400 <= reply.status < 500:
             raise NotOffered(reply.excerpt)
         return reply
+
+
+def _one_off() -> Web:
+    """For the hourly calls. Lambda purges idle connections, and reusing one fails."""
+    return Web(read_retries=0)
 
 
 def _judge(reply: Reply) -> Submission:
@@ -148,7 +155,9 @@ def _judge(reply: Reply) -> Submission:
         verdict = Verdict.UNSUPPORTED
     elif UNKNOWN_BOT in detail:
         raise CredentialsRefused("Abstract Play does not know this bot")
-    elif MAYBE_STORED not in detail and (enveloped or 400 <= reply.status < 500):
+    elif any(phrase in detail for phrase in SITE_FAILED):
+        verdict = Verdict.UNCLEAR
+    elif enveloped or 400 <= reply.status < 500:
         verdict = Verdict.REFUSED
     else:
         verdict = Verdict.UNCLEAR

@@ -1,6 +1,9 @@
 """The parts of the site's replies that we read."""
 
+import base64
+import gzip
 import json
+import zlib
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +15,7 @@ from turnkeeper.turns.job import GameId, Job
 
 # These end a game and stand last in its history, though they are not moves.
 ENDINGS = ("resign", "timeout", "draw", "abandoned")
+UNREADABLE = (ValueError, LookupError, TypeError, RecursionError, OSError, EOFError, zlib.error)
 
 
 class Wire(BaseModel, alias_generator=to_camel, defer_build=True):
@@ -65,10 +69,10 @@ class Game(Seating):
     @cached_property
     def _stack(self) -> tuple[list[str], str]:
         try:
-            state = json.loads(self.state)
+            state = json.loads(_unpacked(self.state))
             moves = [str(position["lastmove"]) for position in state["stack"][1:]]
             start = state | {"stack": state["stack"][:1], "gameover": False, "winner": []}
-        except (ValueError, LookupError, TypeError, RecursionError) as error:
+        except UNREADABLE as error:
             raise Unavailable(f"the game's state cannot be read: {error!r}") from error
         return moves, json.dumps(start, separators=(",", ":"))
 
@@ -111,3 +115,8 @@ class Game(Seating):
 
 class GameReply(Wire):
     game: Game
+
+
+def _unpacked(state: str) -> str | bytes:
+    """Gonnect, Go and a few others write their state as base64 of gzip."""
+    return state if state.startswith("{") else gzip.decompress(base64.b64decode(state))

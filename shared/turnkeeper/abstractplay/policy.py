@@ -5,6 +5,9 @@ from turnkeeper.settings import Settings
 from turnkeeper_engines.catalog import CATALOG, check_variants
 from turnkeeper_engines.types import BadPosition
 
+# Their histories and records have other shapes, so no engine would ever get a turn.
+SIMULTANEOUS = {"assembly", "entropy", "fnap", "frames", "pigs", "pigs2", "strings"}
+
 
 def objection_to(challenge: Challenge, settings: Settings) -> str | None:
     policy = settings.abstractplay
@@ -12,6 +15,8 @@ def objection_to(challenge: Challenge, settings: Settings) -> str | None:
     variants = settings.board_games().get(challenge.game)
     if variants is None:
         return f"this bot does not play {challenge.game!r}"
+    if challenge.game in SIMULTANEOUS:
+        return f"this bot cannot play {challenge.game}, whose players move at the same time"
     for variant in challenge.variants:
         if variant not in variants:
             return f"this bot does not play the variant {variant!r} of {challenge.game}"

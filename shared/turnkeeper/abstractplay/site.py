@@ -1,7 +1,8 @@
 """Abstract Play's side of the life of a turn."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from turnkeeper.abstractplay.books import Books
@@ -56,7 +57,6 @@ class AbstractPlaySite:
             return NoTurn.PASSED
         try:
             game = self._client.game(job.game, job.game_id)
-            ply = len(game.moves)
         except Unavailable as error:
             if error.retry_after is not None or job.reopen:
                 raise
@@ -71,14 +71,19 @@ class AbstractPlaySite:
             return NoTurn.PASSED
         if last_played is None:
             self._books.open(game, seat)
-        if ply < job.ply:
+        if (ply := len(game.moves)) < job.ply:
             return self._outrun_read(job, game, seat)
         if not game.is_turn_of(seat):
             if ply == job.ply:
                 return NoTurn.WAITING
             return NoTurn.PLAYED if job.game in CATALOG and _seat(job) == seat else NoTurn.PASSED
-        context = job.context if ply == job.ply else None
-        current = game.job(seat, job.noticed_at).model_copy(update={"context": context})
+        current = game.job(seat, job.noticed_at)
+        if ply == job.ply:
+            current = current.model_copy(update={"context": job.context})
+        else:
+            # Claiming the later step shuts this job out, so any retry needs a job of its own.
+            with _or_next_sweep(job):
+                self._queue().send(current)
         return self._turn(current, game, confirmed=True)
 
     def decide(self, turn: Turn, refused: Sequence[str]) -> Decision:
@@ -93,11 +98,8 @@ class AbstractPlaySite:
             self._site_swaps = False
             return receipt._replace(verdict=Verdict.UNSUPPORTED)
         if receipt.verdict is Verdict.APPLIED:
-            try:
+            with _or_next_sweep(job):
                 self._follow_up(turn, move, game)
-            except Unavailable as error:
-                # The move stands all the same.
-                logger.warning("Left for the next sweep", game_id=job.game_id, cause=str(error))
         return receipt
 
     def _follow_up(self, turn: Turn, move: str, game: Game | None) -> None:
@@ -152,6 +154,15 @@ class AbstractPlaySite:
             setup=game.setup if game and (not entry or entry.random_start) else None,
             may_swap=may_swap and self._site_swaps,
         )
+
+
+@contextmanager
+def _or_next_sweep(job: Job) -> Iterator[None]:
+    """For work that the sweeper also does, and whose failure must not hold up a move."""
+    try:
+        yield
+    except Unavailable as error:
+        logger.warning("Left for the next sweep", game_id=job.game_id, cause=str(error))
 
 
 def _known_seat(job: Job, state: GameState | None, last_played: int | None) -> int | None:
