@@ -1,3 +1,4 @@
+import threading
 import time
 
 import pytest
@@ -140,3 +141,95 @@ def test_a_challenge_that_never_became_a_game_is_reported_and_its_slot_freed(
 def test_with_no_credentials_it_waits_quietly(make_bot, abstractplay, log):
     make_bot(abstractplay, credentials=False).sweeper.sweep(60)
     assert (bool(log.said("Waiting")), log.alarms, abstractplay.requests.total()) == (True, [], 0)
+
+
+@pytest.fixture
+def watch(bot, start):
+    """Starts games that the table knows of."""
+
+    def watch(count, seat=1):
+        games = [start(bot_seat=seat) for _ in range(count)]
+        for game_id in games:
+            bot.books.open(bot.abstractplay_client.game("abande", game_id), seat)
+        return games
+
+    return watch
+
+
+def test_slow_reads_are_made_side_by_side(bot, watch):
+    watch(4)
+    read, together = bot.abstractplay_client.game, threading.Barrier(4, timeout=20)
+
+    def slow_read(*arguments):
+        together.wait()
+        return read(*arguments)
+
+    bot.abstractplay_client.game = slow_read
+    bot.sweeper.sweep(60)
+    assert len(bot.correspondence_queue.jobs) == 4
+
+
+def test_a_sweep_that_runs_out_of_time_has_still_read_the_lists(
+    abstractplay, bot, watch, log, monkeypatch
+):
+    watch(12, seat=2)
+    read, clock = bot.abstractplay_client.game, time.monotonic
+
+    def endless_read(*arguments):
+        monkeypatch.setattr(time, "monotonic", lambda: clock() + 100)
+        return read(*arguments)
+
+    bot.abstractplay_client.game = endless_read
+    bot.sweeper.sweep(60)
+    assert (abstractplay.requests["games"], len(log.said("ran out of time"))) == (2, 1)
+    assert bot.controls.last_done("sweep") is None
+
+
+def test_a_fault_in_one_game_does_not_stop_the_sweep(bot, watch, log):
+    broken = watch(8)[0]
+    read = bot.abstractplay_client.game
+    bot.abstractplay_client.game = lambda kind, id: None if id == broken else read(kind, id)
+    bot.sweeper.sweep(60)
+    assert (len(bot.correspondence_queue.jobs), log.alarms) == (7, ["NeedsAttention"])
+
+
+@pytest.fixture
+def deserted(bot, start, notice, later):
+    """A game whose opponent has not moved for 15 days."""
+    game_id = start(clock_hours=(9000, 0, 9000))
+    deliver(bot, notice(game_id))
+    bot.sweeper.sweep(60)
+    later(15 * DAY)
+    return game_id
+
+
+def test_a_deserted_game_gives_up_its_slot_until_the_opponent_returns(
+    abstractplay, bot, deserted, later, log
+):
+    reads = abstractplay.requests["get_game"]
+    for _ in range(4):
+        bot.sweeper.sweep(60)
+        later(14 * 60)
+    assert (bot.slots.all(), abstractplay.requests["get_game"]) == ([], reads + 1)
+    later(5 * 60)
+    abstractplay.play_opponent(deserted)
+    assert (sweep_and_work(bot), abstractplay.tally().moves, log.alarms) == (1, 2, [])
+    assert [slot.game_id for slot in bot.slots.all()] == [deserted]
+
+
+def test_an_outage_does_not_cost_a_quiet_game_its_record(abstractplay, bot, deserted, later):
+    abstractplay.fail_next("get_game", "server_error", times=4)
+    bot.sweeper.sweep(60)
+    abstractplay.resign_opponent(deserted)
+    later(HOUR)
+    bot.sweeper.sweep(60)
+    assert bot.archive.get("abstractplay", deserted).score == 1
+
+
+@SPEC_ONLY
+def test_a_game_that_can_never_be_read_is_forgotten_in_the_end(bot, deserted, later):
+    bot.sweeper.sweep(60)
+    assert (len(bot.books.running.all()), bot.slots.all()) == (1, [])
+    later(90 * DAY)
+    bot.sweeper.sweep(60)
+    assert bot.books.running.all() == []

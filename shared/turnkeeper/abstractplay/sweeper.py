@@ -1,7 +1,11 @@
 """Finds what no webhook tells: turns that were not announced, and the ends of games."""
 
 import random
+import threading
 import time
+from collections import deque
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from turnkeeper.abstractplay.books import Books, state_of
 from turnkeeper.abstractplay.client import Client
@@ -21,7 +25,19 @@ OVERDUE_SECONDS = 40 * 60
 # The worker's timeout. However short the clock, a turn may be in hand for this long.
 ORDINARY_TURN_SECONDS = 150
 GAME_SHOWS_WITHIN_HOURS = 3
-FORGET_UNREADABLE_SECONDS = 14 * DAY
+# A bot cannot claim a win on time, so a game that its opponent has left may never end.
+DESERTED_SECONDS = 14 * DAY
+FORGET_UNREADABLE_SECONDS = 90 * DAY
+# Enough for the most games that the settings allow, at two seconds a read.
+READERS = 4
+
+
+class Task(NamedTuple):
+    """A game to check or, without an id, a kind of game to list."""
+
+    kind: str
+    game_id: str | None = None
+    has_slot: bool = False
 
 
 class Sweeper:
@@ -39,32 +55,60 @@ class Sweeper:
             logger.info("Waiting for Abstract Play credentials: see `turnkeeper secrets`")
             return
         stop_at = time.monotonic() + seconds
-        slots = self._books.slots.all()
         known = {game.game_id: game for game in self._books.running.all()}
-        kinds = {game_id: game.game for game_id, game in known.items()}
-        kinds |= {slot.game_id: slot.game for slot in slots if slot.game_id}
+        tasks = self._plan(known)
+        # Daemons and no executor, which would hold up the exit of `turnkeeper run`.
+        readers = [
+            threading.Thread(target=self._work, args=(tasks, known, stop_at), daemon=True)
+            for _ in range(READERS)
+        ]
+        for reader in readers:
+            reader.start()
+        for reader in readers:
+            reader.join()
+        self._free_unused_slots()
+        if tasks:
+            logger.warning("The sweep ran out of time", left=len(tasks))
+        else:
+            self._controls.mark_done("sweep")
+
+    def _plan(self, known: dict[str, RunningGame]) -> deque[Task]:
+        slots = self._books.slots.all()
         # A kind that has been disabled since is still listed while a challenge awaits its game.
         listed = {*self._settings.board_games(), *(s.game for s in slots if not s.game_id)}
-        # Shuffled, so that a sweep that runs out of time does not always miss the same games.
-        checks = random.sample(list(kinds.items()), len(kinds))
-        tasks: list[tuple[str | None, str]] = [*checks, *((None, game) for game in listed)]
-        for game_id, game in tasks:
-            if time.monotonic() > stop_at:
-                logger.warning("The sweep ran out of time")
+        games = {game_id: Task(game.game, game_id) for game_id, game in known.items()}
+        games |= {s.game_id: Task(s.game, s.game_id, has_slot=True) for s in slots if s.game_id}
+        deserted = {
+            game_id: games.pop(game_id)
+            for game_id, game in known.items()
+            if not game.job and game.changed_at < time.time() - DESERTED_SECONDS
+        }
+        tasks = deque([*map(Task, listed), *_shuffled(games.values())])
+        if deserted and self._controls.is_due("deserted", HOUR):
+            # A game gets a slot again when its opponent comes back.
+            self._books.slots.free(deserted)
+            tasks += _shuffled(task._replace(has_slot=False) for task in deserted.values())
+        return tasks
+
+    def _work(self, tasks: deque[Task], known: dict[str, RunningGame], stop_at: float) -> None:
+        while time.monotonic() < stop_at:
+            try:
+                kind, game_id, has_slot = tasks.popleft()
+            except IndexError:
                 return
             try:
                 if game_id:
-                    self._check(game, game_id, known.get(game_id))
+                    self._check(kind, game_id, known.get(game_id), has_slot=has_slot)
                 else:
-                    self._discover(game, kinds)
+                    self._discover(kind, known)
             except Unavailable as error:
-                logger.warning("Left for the next sweep", game=game, cause=str(error))
-                if error.retry_after is not None:
-                    time.sleep(max(0, min(error.retry_after, stop_at - time.monotonic())))
-        self._free_unused_slots()
-        self._controls.mark_done("sweep")
+                logger.warning("Left for the next sweep", game=kind, cause=str(error))
+                time.sleep(max(0, min(error.retry_after or 0, stop_at - time.monotonic())))
+            except Exception as error:
+                facts = {"task": "sweep", "game": kind, "game_id": game_id}
+                alert(Metric.NEEDS_ATTENTION, "A task failed", exc_info=error, **facts)
 
-    def _discover(self, game: str, known: dict[str, str]) -> None:
+    def _discover(self, game: str, known: Collection[str]) -> None:
         if not self._controls.is_due(f"list#{game}", LIST_EVERY_SECONDS):
             return
         for seating in self._client.running_games(game):
@@ -73,9 +117,9 @@ class Sweeper:
                 others = seating.others(self._client.bot_id)
                 if not self._books.is_closed(seating.id):
                     self._books.slots.tie(seating.id, game, [player.id for player in others])
-                    self._check(game, seating.id, None)
+                    self._check(game, seating.id, None, has_slot=True)
 
-    def _check(self, kind: str, game_id: str, ours: RunningGame | None) -> None:
+    def _check(self, kind: str, game_id: str, ours: RunningGame | None, *, has_slot: bool) -> None:
         now = time.time()
         try:
             game = self._client.game(kind, game_id)
@@ -90,8 +134,13 @@ class Sweeper:
         elif game.is_over:
             self._books.close(game, seat)
         else:
-            if not ours or ours.state != state_of(game, seat):
-                self._books.open(game, seat)
+            state = state_of(game, seat)
+            if not ours or ours.state != state:
+                if has_slot:
+                    # Spares a read of every slot.
+                    self._books.running.save(game_id, state)
+                else:
+                    self._books.open(game, seat)
             if game.is_turn_of(seat):
                 self._prompt(game.job(seat, now), ours, game.turn_began)
 
@@ -132,3 +181,8 @@ class Sweeper:
                 message = "An accepted challenge never showed up as a game"
                 alert(Metric.NEEDS_ATTENTION, message, game=slot.game, opponents=slot.opponents)
                 self._books.slots.free([slot.id])
+
+
+def _shuffled(tasks: Iterable[Task]) -> list[Task]:
+    """So that a sweep that runs out of time does not always miss the same games."""
+    return sorted(tasks, key=lambda _: random.random())
