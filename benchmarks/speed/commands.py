@@ -44,6 +44,7 @@ READY_MADE = {
     "DescribeAlarms": {"MetricAlarms": []},
     "GetQueueAttributes": {"Attributes": {"ApproximateNumberOfMessages": "0"}},
     "GetSecretValue": {"SecretString": '{"client_id": "a", "client_secret": "b", "token": "c"}'},
+    "Scan": {"Items": []},
     "PutItem": {},
     "BatchWriteItem": {},
 }
