@@ -215,6 +215,9 @@ Resources:
       MemorySize: 1769  # One whole vCPU.
       Timeout: 150
       Role: !GetAtt WorkerRole.Arn
+      # A worker queues a turn that its own move hands back, and Lambda would cut such a run of
+      # turns at 16. It cannot loop: each job is for a later ply.
+      RecursiveLoop: Allow
 
   # 5 + 2 workers and the sweeper leave the webhook two of a new account's 10 executions.
   LiveTurns:
@@ -839,6 +842,9 @@ Resources:
                   - sqs:GetQueueAttributes
                   - sqs:ReceiveMessage
                 Resource: [!GetAtt LiveQueue.Arn, !GetAtt CorrespondenceQueue.Arn]
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: !GetAtt CorrespondenceQueue.Arn
               - Effect: Allow
                 Action: secretsmanager:GetSecretValue
                 Resource:

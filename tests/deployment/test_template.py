@@ -157,6 +157,12 @@ def test_lambda_may_poll_each_mapped_queue_for_the_worker(stack):
             assert (f"sqs:{action}", mapping["EventSourceArn"]) in stack.grants("WorkerRole")
 
 
+def test_the_worker_may_queue_a_long_run_of_turns_for_itself():
+    stack = Resolved()
+    assert ("sqs:SendMessage", "<CorrespondenceQueue.Arn>") in stack.grants("WorkerRole")
+    assert stack["Worker"]["RecursiveLoop"] == "Allow"
+
+
 def test_the_streamer_may_download_each_layer_that_it_is_given():
     stack = Resolved()
     layers = stack.of_type("::LayerVersion")
