@@ -37,8 +37,6 @@ class Player:
             self.game = replay(request.game, request.variants, setup=request.setup)
         for move in request.moves[self.game.rules.turns :]:
             self.game.play(self.game.rules.as_submitted(move))
-        if self.game.dead_end:
-            return "resign"
         started = time.thread_time()
         choice = self.choose(self.game, request.seed)
         elapsed = time.thread_time() - started
@@ -68,8 +66,7 @@ class Player:
         return settings
 
     def forfeit(self, reason: str) -> None:
-        if self.game is None or not self.game.dead_end:
-            raise click.ClickException(f"{self.spec} forfeited: {reason}")
+        raise click.ClickException(f"{self.spec} forfeited: {reason}")
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})

@@ -51,8 +51,17 @@ def test_a_failing_engine_forfeits_and_the_result_says_why(engine):
     assert "forfeited" in played.stdout
 
 
+def test_a_dead_end_is_a_loss_and_no_forfeit():
+    # This seed's first opening fills the board without a winner.
+    result = result_of(
+        "havannah", "best", "best", "--variant", "size-4", "--opening", "99", "--seed", "1785"
+    )
+    assert result["won"] == result["lost"] == 10
+    assert result["a"]["forfeits"] == result["b"]["forfeits"] == {}
+
+
 def test_a_sequential_test_stops_early():
-    result = result_of("dicechess", "best", "random", "--games", "1000", "--sprt", "0", "50")
+    result = result_of("dicechess", "best", "random", "--games", "1000000", "--sprt", "0", "50")
     assert result["sprt"] == "high"
     assert result["games"] < 100
 

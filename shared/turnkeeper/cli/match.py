@@ -25,7 +25,7 @@ BUDGET = click.IntRange(0, MAX_BUDGET_MS)
 @click.option("--budget-ms", type=BUDGET, default=100, help="Thinking time for each move.")
 @click.option("--budget-ms-b", type=BUDGET, help="Another thinking time for B.")
 @click.option("--variant", "variants", multiple=True, help="May be repeated.")
-@click.option("--opening", type=click.IntRange(0), default=2, help="Random plies (board games).")
+@click.option("--opening", type=click.IntRange(0, 999), default=2, help="Random plies (boards).")
 @click.option("--jobs", type=click.IntRange(1, 256), default=os.cpu_count(), help="Games at once.")
 @click.option("--seed", type=int, help="Fixes the dice and the openings.")
 @click.option(

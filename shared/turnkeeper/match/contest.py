@@ -5,9 +5,9 @@ import queue
 import random
 import threading
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from turnkeeper.engine.process import EngineFailed, EngineProcess, Reply
@@ -20,6 +20,8 @@ from turnkeeper_engines.types import DICECHESS
 
 # Beyond twice its budget, an engine has this long to start and answer before it forfeits.
 GRACE_SECONDS = 15
+# For each job, so that a long pair does not leave the others idle.
+PAIRS_AHEAD = 50
 
 
 @dataclass
@@ -36,12 +38,15 @@ class Entrant:
 class _Seat:
     """One of an entrant's processes."""
 
-    def __init__(self, entrant: Entrant) -> None:
+    def __init__(self, entrant: Entrant, over: threading.Event) -> None:
         self._entrant = entrant
+        self._over = over
         self._level = level_of(entrant.engine)
         self.process = EngineProcess(command_of(entrant.engine), entrant.on_stderr)
 
     def move(self, request: Request, legal: Callable[[], list[str]]) -> str:
+        if self._over.is_set():
+            raise CancelledError
         entrant = self._entrant
         request = request._replace(
             budget_ms=entrant.budget_ms,
@@ -86,6 +91,7 @@ def play_pairs(
     Pairs come in the order they were dealt: by finishing time, short games would count first.
     """
     idle: queue.SimpleQueue[tuple[_Seat, _Seat]] = queue.SimpleQueue()
+    over = threading.Event()
 
     def play_pair(luck: int) -> tuple[float, float]:
         seats = idle.get()
@@ -99,12 +105,18 @@ def play_pairs(
 
     with contextlib.ExitStack() as cleanup:
         for _ in range(jobs):
-            seats = (_Seat(entrants[0]), _Seat(entrants[1]))
+            seats = (_Seat(entrants[0], over), _Seat(entrants[1], over))
             for seat in seats:
                 cleanup.callback(seat.process.close)
                 seat.process.start()
             idle.put(seats)
         pool = ThreadPoolExecutor(jobs)
         cleanup.callback(pool.shutdown, cancel_futures=True)
+        cleanup.callback(over.set)
         dealer = random.Random(seed)
-        yield from pool.map(play_pair, [dealer.getrandbits(64) for _ in range(pairs)])
+        dealt: deque[Future[tuple[float, float]]] = deque()
+        for _ in range(pairs):
+            dealt.append(pool.submit(play_pair, dealer.getrandbits(64)))
+            if len(dealt) == PAIRS_AHEAD * jobs:
+                yield dealt.popleft().result()
+        yield from (pair.result() for pair in dealt)

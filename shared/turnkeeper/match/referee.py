@@ -93,7 +93,8 @@ class _Board:
             self.play(board.choose(self._game, 0, level="random", seed=luck.getrandbits(32)).move)
 
     def winner(self) -> list[int] | None:
-        return self._game.winner
+        """At a dead end the site leaves the mover only resignation."""
+        return [3 - self._game.player] if self._game.dead_end else self._game.winner
 
     def next_turn(self) -> tuple[int, Request]:
         return self._game.player, self._start._replace(moves=self._moves)
