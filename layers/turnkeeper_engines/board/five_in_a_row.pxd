@@ -1,12 +1,10 @@
 from turnkeeper_engines.board.constants cimport MAX_CELLS
-from turnkeeper_engines.board.grid cimport Grid
 from turnkeeper_engines.board.row_constants cimport LINES
 from turnkeeper_engines.board.rules cimport Rules
 from turnkeeper_engines.board.structs cimport FreeCells
 
 
 cdef class FiveInARow(Rules):
-    cdef Grid grid
     cdef int width
     cdef int opening
     cdef bint exact  # Six in a row count for nothing.
@@ -48,4 +46,6 @@ cdef class FiveInARow(Rules):
 
     cdef void refresh(self) noexcept
     cdef void reshape_line(self, int line, unsigned int bits) noexcept
+    cdef bint threatens(self, int side, int shape) noexcept
+    cdef int best_shape(self, int cell, int side) noexcept
     cdef int threatening(self, int* out, int own, int theirs) noexcept

@@ -4,6 +4,7 @@ Each side's stones are kept as the bits of every rank, file and diagonal.
 """
 
 from collections.abc import Set
+from typing import TYPE_CHECKING, Any
 
 import cython
 from cython.cimports.turnkeeper_engines.bits import lowest_bit
@@ -67,6 +68,21 @@ def bit_of(cell: cython.pointer[Cell], direction: cython.int) -> cython.int:
 
 @cython.cclass
 class FiveInARow(Rules):
+    if TYPE_CHECKING:  # Those attributes in the .pxd that `__init__` leaves at zero.
+        placing_turns: int
+        laid: int
+        opening_cells: list[int]
+        laid_two: bool
+        swapped: bool
+        passed: bool
+        board: list[int]
+        stones: list[list[int]]
+        free: Any
+        changed: list[int]
+        shapes: list[list[int]]
+        prospects: list[int]
+        threats: list[list[int]]
+
     def __init__(self, variants: Set[str], exact: bool) -> None:
         self.width = geometry.board_size(variants, "standard-", 15)
         self.grid = geometry.rectangle(self.width, self.width)
@@ -310,6 +326,17 @@ class FiveInARow(Rules):
 
     @cython.cfunc
     @cython.exceptval(check=False)
+    def threatens(self, side: cython.int, shape: cython.int) -> cython.bint:
+        """Whether one more stone of `side` can make `shape`."""
+        return self.threats[side][shape] > 0
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def best_shape(self, cell: cython.int, side: cython.int) -> cython.int:
+        return TABLES.outlooks[self.shapes[side][cell]].best
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
     def threatening(self, out: cython.p_int, own: cython.int, theirs: cython.int) -> cython.int:
         """List the cells where the mover would make at least `own`, or the opponent `theirs`."""
         count: cython.int = 0
@@ -329,9 +356,9 @@ class FiveInARow(Rules):
             return 1
         if self.turns == 0 or self.is_restricted() or self.may_swap():
             return self.actions(out)
-        if self.threats[self.mover][FIVE] or self.threats[self.mover ^ 1][FIVE]:
+        if self.threatens(self.mover, FIVE) or self.threatens(self.mover ^ 1, FIVE):
             return self.threatening(out, FIVE, FIVE)
-        if self.threats[self.mover ^ 1][OPEN_FOUR]:
+        if self.threatens(self.mover ^ 1, OPEN_FOUR):
             return self.threatening(out, FOUR, FOUR)
         return self.threatening(out, OPEN_TWO, OPEN_TWO) or self.actions(out)
 
@@ -339,7 +366,7 @@ class FiveInARow(Rules):
     def forcing(self, out: cython.p_int) -> cython.int:
         """Blocks of a four, and fours that leave something to follow up with."""
         self.refresh()
-        if self.threats[self.mover][FIVE] or self.threats[self.mover ^ 1][FIVE]:
+        if self.threatens(self.mover, FIVE) or self.threatens(self.mover ^ 1, FIVE):
             return self.threatening(out, FIVE, FIVE)
         if not self.threats[self.mover][FOUR] and not self.threats[self.mover][OPEN_FOUR]:
             return 0
@@ -362,7 +389,7 @@ class FiveInARow(Rules):
     @cython.cfunc
     def evaluate(self) -> cython.int:
         self.refresh()
-        if self.threats[self.mover ^ 1][FIVE]:
+        if self.threatens(self.mover ^ 1, FIVE):
             return -DECISIVE  # Standing still is no option, so `forcing` decides.
         score: cython.int = (
             5 * self.prospects[self.mover] - 4 * self.prospects[self.mover ^ 1]

@@ -25,22 +25,26 @@ def follow(rules: Rules, text: str) -> tuple[int, ...] | None:
             legal |= actions[index] == action
         if legal and rules.spell(action) == text and rules.step(action):
             return (action,)
-    # More than one spelling can fit, as both a1 and a10 fit "a10-b9".
-    begun: list[tuple[bytes, tuple[int, ...], int]] = [(start, (), 0)]
+    # More than one spelling can fit, as both a1 and a10 fit "a10-b9". A beginning is a position,
+    # the characters read, and its number of actions and the last of them. A turn may have
+    # thousands, so all beginnings share one line.
+    begun: list[tuple[bytes, int, int, int]] = [(start, 0, 0, 0)]
+    line: list[int] = []
     position: bytes
     offset: cython.int
     while begun:
-        position, line, offset = begun.pop()
+        position, offset, length, last = begun.pop()
+        if length:
+            line[length - 1 :] = [last]
         rules.restore(position)
         for index in range(rules.actions(actions)):
             spelling: str = rules.spell(actions[index])
             if not text.startswith(spelling, offset):
                 continue
-            longer = (*line, actions[index])
             if not rules.step(actions[index]):
-                begun.append((rules.snapshot(), longer, offset + len(spelling)))
+                begun.append((rules.snapshot(), offset + len(spelling), length + 1, actions[index]))
             elif offset + len(spelling) == len(text):
-                return longer
+                return (*line, actions[index])
             rules.restore(position)
     rules.restore(start)
     return None

@@ -1,3 +1,6 @@
+from turnkeeper_engines.board.grid cimport Grid
+
+
 cdef unsigned long long digest(void* data, int size, unsigned long long seed) noexcept
 
 
@@ -11,6 +14,7 @@ cdef class Playout:
 
 
 cdef class Rules:
+    cdef Grid grid  # None in a game that does not use one.
     cdef unsigned long long* history
     cdef int history_capacity
     cdef int size

@@ -8,7 +8,7 @@ Attributes that hold Python objects are set in `__init__` and never again.
 from collections.abc import Sequence
 
 import cython
-from cython.cimports.cpython.mem import PyMem_Calloc, PyMem_Free, PyMem_Realloc
+from cython.cimports.cpython.mem import PyMem_Free, PyMem_Realloc
 from cython.cimports.libc.math import exp
 from cython.cimports.libc.string import memcpy
 from cython.cimports.turnkeeper_engines.board.constants import (
@@ -22,6 +22,7 @@ from cython.cimports.turnkeeper_engines.board.constants import (
     ONGOING,
     SECOND,
 )
+from cython.cimports.turnkeeper_engines.board.grid import Grid
 
 from turnkeeper_engines.board.search.settings import Mcts, Settings
 
@@ -66,9 +67,7 @@ class Playout:
     def __init__(self, seed: int) -> None:
         self.state = mix(seed % 2**64)
         self.number = 0
-        self.played = cython.cast(cython.p_uint, PyMem_Calloc(2 * ACTION_SLOTS, 4))
-        if not self.played:
-            raise MemoryError
+        self.played = cython.cast(cython.p_uint, cython.NULL)  # Large, so only RAVE allocates it.
 
     def __dealloc__(self) -> None:
         PyMem_Free(self.played)
@@ -84,14 +83,16 @@ class Playout:
     @cython.exceptval(check=False)
     def note(self, side: cython.int, action: cython.int) -> cython.void:
         """Tell RAVE that `side` made `action`."""
-        self.played[cython.cast(cython.uint, action) % ACTION_SLOTS * 2 + side] = self.number
+        if self.played:
+            self.played[cython.cast(cython.uint, action) % ACTION_SLOTS * 2 + side] = self.number
 
 
 @cython.cclass
 class Rules:
-    """A position of a game. Only `actions`, `apply` and `spell` must be overridden."""
+    """A position of a game. Only `actions` and `apply` must be overridden, if actions are cells."""
 
     def __cinit__(self) -> None:
+        self.grid = cython.cast(Grid, None)
         self.history = cython.cast(cython.p_ulonglong, cython.NULL)
         self.history_capacity = self.history_start = self.history_end = 0
         self.mover = FIRST
@@ -120,7 +121,7 @@ class Rules:
     @cython.cfunc
     def spell(self, action: cython.int) -> str:
         """The text that `action`, not yet applied, adds to the move. It may be empty."""
-        raise NotImplementedError
+        return self.grid.names[action]
 
     @cython.cfunc
     def stuck(self) -> cython.int:
@@ -143,7 +144,7 @@ class Rules:
 
     def guess(self, move: str) -> int | None:
         """The one action that `move` probably is. It is checked, and saves spelling the others."""
-        return None
+        return self.grid.numbers.get(move) if self.grid is not None else None
 
     def listed_actions(self) -> int | None:
         """The most actions in a move of the site's legal list here: None for all, 0 for no list."""

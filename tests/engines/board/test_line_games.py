@@ -59,6 +59,20 @@ def test_pente_breaks_a_five_in_overtime():
     assert strong_move(game) == "f7"
 
 
+# Seat 1 has d8 to g8, but a fifth stone on h8 would pair with h9 between h7 and h10.
+FALSE_FOUR = "d8 c8 e8 h7 f8 h10 h9 f2 a15 g2 g8"
+
+
+def test_pente_defends_when_its_own_five_would_capture_itself():
+    game = game_after("pente", "swap-1st self-capture", f"{FALSE_FOUR} h2")
+    assert strong_move(game) in {"e2", "i2"}
+
+
+def test_pente_ignores_a_five_that_would_capture_itself():
+    game = game_after("pente", "swap-1st self-capture", f"{FALSE_FOUR} h2 o15")
+    assert choose(game, AMPLE_MS, level="strong", seed=0).value == 1
+
+
 def test_a_havannah_ring_may_enclose_its_own_stone():
     game = game_after("havannah", "size-4", "d4 a1 d3 a3 c3 g1 c4 g3 d5 d1 e4 d7")
     assert game.winner is None

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.reference import read_lines
-from turnkeeper_engines.board import choose, random_setup, replay
+from turnkeeper_engines.board import choose, notation, random_setup, replay
 from turnkeeper_engines.types import BadPosition
 
 RECORDS = read_lines("abstractplay/games/mvolcano.jsonl.gz")
@@ -35,6 +35,14 @@ def test_the_engine_takes_quiet_steps_by_choice():
         for game, ply in positions()
         if ply["count"]
     )
+
+
+def test_a_turn_may_have_any_number_of_quiet_steps():
+    # Both steps run into the edge or a cap, so neither erupts. Quadratic reading would time out.
+    game = replay("mvolcano", setup=random_setup("mvolcano", 0))
+    last = game.legal_moves()[0]
+    line = notation.read(game.rules, "d6-e6,e6-d6," * 250_000 + last)
+    assert line[500_000:] == notation.read(game.rules, last)
 
 
 def test_a_random_setup_depends_only_on_its_seed():

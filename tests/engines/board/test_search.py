@@ -110,6 +110,14 @@ def test_allowed_moves_that_are_all_illegal_are_refused():
         choose(replay("hex"), 0, allowed=["z1"])
 
 
+def test_a_long_list_keeps_its_spellings_and_its_restriction():
+    game = replay("hex", ["size-11"], COLUMN)
+    shouted = [move.upper() for move in game.legal_moves()]
+    assert choose(game, 0, allowed=[*shouted, "Z99"]).move in {"E11", "F11"}
+    losing = [move for move in shouted if move not in {"E11", "F11"}]
+    assert choose(game, 0, allowed=losing).move in losing
+
+
 def test_an_unknown_level_is_refused():
     with pytest.raises(ValueError, match="unknown level"):
         choose(replay("hex"), 0, level="expert")

@@ -185,8 +185,6 @@ class Abande(Rules):
 class OnBoard(Abande):
     """The sites are the board's cells."""
 
-    grid: Grid
-
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
         self.hand[FIRST] = self.hand[SECOND] = PIECES

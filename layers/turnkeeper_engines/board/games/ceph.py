@@ -29,7 +29,6 @@ class Cephalopod(Rules):
     everywhere: cython.int
     faces: cython.int
     around = cython.declare("int[25]")
-    grid: Grid
 
     def __init__(self, grid: Grid, faces: int) -> None:
         self.grid = grid

@@ -14,7 +14,6 @@ from cython.cimports.turnkeeper_engines.board.constants import (
     ONGOING,
 )
 from cython.cimports.turnkeeper_engines.board.free_cells import occupy, release
-from cython.cimports.turnkeeper_engines.board.grid import Grid
 from cython.cimports.turnkeeper_engines.board.rules import Playout, Rules, digest
 from cython.cimports.turnkeeper_engines.board.structs import Cell, FreeCells
 
@@ -25,7 +24,6 @@ from turnkeeper_engines.board.search.settings import Mcts, Settings
 @cython.final
 @cython.cclass
 class Gonnect(Rules):
-    grid: Grid
     width: cython.int
     last: cython.int
     ko: cython.int
@@ -75,10 +73,6 @@ class Gonnect(Rules):
         )
         if repeated:
             self.result = self.mover
-
-    @cython.cfunc
-    def spell(self, action: cython.int) -> str:
-        return self.grid.names[action]
 
     @cython.cfunc
     @cython.inline

@@ -10,7 +10,6 @@ from cython.cimports.turnkeeper_engines.bits import count_bits, lowest_bit
 from cython.cimports.turnkeeper_engines.board.connectivity import attach, root
 from cython.cimports.turnkeeper_engines.board.constants import EMPTY, FIRST, MAX_CELLS, NONE
 from cython.cimports.turnkeeper_engines.board.free_cells import list_free, occupy, release
-from cython.cimports.turnkeeper_engines.board.grid import Grid
 from cython.cimports.turnkeeper_engines.board.rules import Playout, Rules
 from cython.cimports.turnkeeper_engines.board.structs import Cell, FreeCells, Groups
 
@@ -47,7 +46,6 @@ def connects(marks: cython.int) -> cython.bint:
 @cython.final
 @cython.cclass
 class Havannah(Rules):
-    grid: Grid
     marks: cython.p_short
     last = cython.declare("int[2]")  # By side.
     board = cython.declare("signed char[MAX_CELLS]")
@@ -70,9 +68,6 @@ class Havannah(Rules):
                 outward |= (self.grid.cells[cell].step[direction] == NONE) << direction
             self.marks[cell] = arcs(outward) << (6 if count_bits(outward) == 3 else 0)
 
-    def guess(self, move: str) -> int | None:
-        return self.grid.numbers.get(move)
-
     def settings(self) -> Settings:
         return Mcts(exploration=0, rave=1500, inherited=20, prior=1.4, expand_after=6)
 
@@ -90,10 +85,6 @@ class Havannah(Rules):
         if connects(self.place(action)) or ring:
             self.result = self.mover
         self.end_turn()
-
-    @cython.cfunc
-    def spell(self, action: cython.int) -> str:
-        return self.grid.names[action]
 
     @cython.cfunc
     @cython.exceptval(check=False)

@@ -7,7 +7,6 @@ from cython.cimports.turnkeeper_engines.bits import lowest_bit
 from cython.cimports.turnkeeper_engines.board.connectivity import attach, reach
 from cython.cimports.turnkeeper_engines.board.constants import EMPTY, FIRST, MAX_CELLS, NONE, SECOND
 from cython.cimports.turnkeeper_engines.board.free_cells import list_free, occupy, release
-from cython.cimports.turnkeeper_engines.board.grid import Grid
 from cython.cimports.turnkeeper_engines.board.rules import Playout, Rules
 from cython.cimports.turnkeeper_engines.board.structs import Cell, FreeCells, Groups
 
@@ -56,7 +55,6 @@ fill_patterns()
 @cython.final
 @cython.cclass
 class Hex(Rules):
-    grid: Grid
     width: cython.int
     last: cython.int
     board = cython.declare("signed char[MAX_CELLS]")
@@ -79,9 +77,6 @@ class Hex(Rules):
                     row = self.grid.cells[cell].y + geometry.HEXAGONAL[direction][1]
                     beside = BORDER + (SECOND if 0 <= row < width else FIRST)
                 RINGS[self.width][cell][direction] = beside
-
-    def guess(self, move: str) -> int | None:
-        return self.grid.numbers.get(move)
 
     def settings(self) -> Settings:
         return Mcts(exploration=0, rave=1000, inherited=20, prior=0.5, expand_after=6)
@@ -115,10 +110,6 @@ class Hex(Rules):
         self.board[cell] = self.mover
         self.last = cell
         occupy(cython.address(self.free), cell)
-
-    @cython.cfunc
-    def spell(self, action: cython.int) -> str:
-        return self.grid.names[action]
 
     @cython.cfunc
     @cython.exceptval(check=False)

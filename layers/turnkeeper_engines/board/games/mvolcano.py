@@ -23,9 +23,18 @@ from turnkeeper_engines.types import BadPosition
 GRID = cython.declare(Grid, geometry.rectangle(6, 6))
 CELLS = cython.declare(cython.pointer[Cell], GRID.cells)
 COLOURS = ["RD", "BU", "GN", "YE", "VT", "OG", "BN", "WH"]  # The caps start on the first.
+SEPARATOR = re.compile(r"[,;/\\]")
 WHITE = cython.declare(cython.int, 7)
 NESTS = [*COLOURS[:WHITE] * 5, "WH"]
 ONE = cython.declare(cython.ulonglong, 1)
+# By action. Reading a turn spells every action at each of its steps.
+ERUPTIONS = {
+    8 * cell + direction: f"{GRID.names[cell]}-{GRID.names[CELLS[cell].step[direction]]}"
+    for cell in range(36)
+    for direction in range(8)
+    if CELLS[cell].step[direction] != NONE
+}
+QUIET_STEPS = {action: f"{text}," for action, text in ERUPTIONS.items()}
 
 
 @cython.final
@@ -73,7 +82,7 @@ class MegaVolcano(Rules):
 
     def as_listed(self, move: str) -> str:
         """The site takes four separators, and ignores whatever follows a step's second hyphen."""
-        return ",".join(["-".join(step.split("-")[:2]) for step in re.split(r"[,;/\\]", move)])
+        return ",".join(["-".join(step.split("-")[:2]) for step in SEPARATOR.split(move)])
 
     @cython.cfunc
     @cython.exceptval(check=False)
@@ -190,9 +199,7 @@ class MegaVolcano(Rules):
 
     @cython.cfunc
     def spell(self, action: cython.int) -> str:
-        target: cython.int = CELLS[action >> 3].step[action & 7]
-        comma = "" if self.erupts(action) else ","
-        return f"{GRID.names[action >> 3]}-{GRID.names[target]}{comma}"
+        return (ERUPTIONS if self.erupts(action) else QUIET_STEPS)[action]
 
     @cython.cfunc
     def can_erupt(self) -> cython.bint:

@@ -57,6 +57,14 @@ class Pente(FiveInARow):
 
     @cython.cfunc
     @cython.exceptval(check=False)
+    def is_flanked(self, cell: cython.int, direction: cython.int, side: cython.int) -> cython.bint:
+        """Whether a stone on `cell` completes a run that self-capture takes."""
+        ahead: cython.int = self.run(cell, direction, side)
+        behind: cython.int = self.run(cell, direction + 4, side)
+        return ahead != NONE and behind != NONE and 1 <= ahead + behind < self.longest_capture
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
     def play_stone(self, cell: cython.int, side: cython.int) -> cython.void:
         self.put(cell, side)
         # Both kinds of capture are found before any stone leaves the board.
@@ -67,12 +75,10 @@ class Pente(FiveInARow):
             lengths[direction] = length if 2 <= length <= self.longest_capture else 0
         flanked: cython.bint = False
         for direction in range(4 if self.self_capture else 0):
-            ahead: cython.int = self.run(cell, direction, side)
-            behind: cython.int = self.run(cell, direction + 4, side)
-            if ahead != NONE and behind != NONE and 1 <= ahead + behind < self.longest_capture:
+            if self.is_flanked(cell, direction, side):
                 flanked = True
-                self.take_run(cell, direction, ahead)
-                self.take_run(cell, direction + 4, behind)
+                self.take_run(cell, direction, self.run(cell, direction, side))
+                self.take_run(cell, direction + 4, self.run(cell, direction + 4, side))
         for direction in range(8):
             self.take_run(cell, direction, lengths[direction])
         if flanked:
@@ -138,6 +144,23 @@ class Pente(FiveInARow):
                     index += 1
                 count += index == count
         return count
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def threatens(self, side: cython.int, shape: cython.int) -> cython.bint:
+        """A stone that captures itself makes nothing."""
+        left: cython.int = self.threats[side][shape]
+        cell: cython.int
+        direction: cython.int
+        for cell in range(self.grid.count if left and self.self_capture else 0):
+            if self.best_shape(cell, side) == shape:
+                flanked: cython.bint = False
+                for direction in range(4):
+                    flanked |= self.is_flanked(cell, direction, side)
+                if not flanked:
+                    return True
+                left -= 1
+        return left > 0
 
     @cython.cfunc
     def candidates(self, out: cython.p_int) -> cython.int:

@@ -27,7 +27,6 @@ def triangle(side: int) -> Grid:
 @cython.final
 @cython.cclass
 class Trike(Rules):
-    grid: Grid
     pawn: cython.int
     # Each has a place for the 120 cells of the largest board.
     taken = cython.declare("signed char[120]")
@@ -40,9 +39,6 @@ class Trike(Rules):
         cell: cython.int
         for cell in range(self.grid.count):
             self.exits[cell] = self.grid.cells[cell].degree
-
-    def guess(self, move: str) -> int | None:
-        return self.grid.numbers.get(move)
 
     def settings(self) -> Settings:
         return Mcts(exploration=0.4, prior=0.8)
@@ -77,10 +73,6 @@ class Trike(Rules):
         if not self.exits[action]:
             self.result = self.leader(self.lead[action] + sign)
         self.end_turn()
-
-    @cython.cfunc
-    def spell(self, action: cython.int) -> str:
-        return self.grid.names[action]
 
     @cython.cfunc
     @cython.exceptval(check=False)

@@ -8,7 +8,6 @@ from collections.abc import Set
 
 import cython
 from cython.cimports.turnkeeper_engines.board.constants import EMPTY, FIRST, MAX_CELLS, NONE, SECOND
-from cython.cimports.turnkeeper_engines.board.grid import Grid
 from cython.cimports.turnkeeper_engines.board.rules import Playout, Rules, digest
 
 from turnkeeper_engines.board import geometry
@@ -80,7 +79,6 @@ fill_tables()
 @cython.final
 @cython.cclass
 class Tumbleweed(Rules):
-    grid: Grid
     capture_delay: cython.bint
     free_neutral: cython.bint
     unplaced: cython.int  # Stacks that the first move has yet to set up.

@@ -7,7 +7,7 @@ the mover's, so it changes sign only when an action ends the turn.
 from collections.abc import Iterable, Mapping
 
 import cython
-from cython.cimports.cpython.mem import PyMem_Free
+from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
 from cython.cimports.libc.math import exp
 from cython.cimports.libc.string import memcpy
 from cython.cimports.turnkeeper_engines.board.constants import (
@@ -91,7 +91,10 @@ class AlphaBetaSearch(Search):
             self.killers[depth] = NONE
         self.table = cython.cast(cython.pointer[Known], allocate(entries, cython.sizeof(Known)))
         self.history = cython.cast(cython.p_short, allocate(2 * ACTION_SLOTS, 2))
-        self.lists = cython.cast(cython.p_int, allocate(2 * MAX_ACTIONS * MAX_DEPTH, 4))
+        # Not zeroed, which would take longer than most instant moves.
+        self.lists = cython.cast(cython.p_int, PyMem_Malloc(2 * MAX_ACTIONS * MAX_DEPTH * 4))
+        if not self.lists:
+            raise MemoryError
 
     def __dealloc__(self) -> None:
         PyMem_Free(self.table)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from turnkeeper_engines.board import notation
 from turnkeeper_engines.board.game import Game
 from turnkeeper_engines.board.notation import Line
-from turnkeeper_engines.board.rules import Rules
+from turnkeeper_engines.board.reading import tidy
 from turnkeeper_engines.board.search.alphabeta import AlphaBetaSearch
 from turnkeeper_engines.board.search.mcts import PlainSearch, TreeSearch
 from turnkeeper_engines.board.search.settings import (
@@ -70,13 +70,12 @@ def choose(
     if not rules.options():
         raise BadPosition("the game is over" if game.winner else "dead end: there is no legal move")
     random = Random(seed)
-    spellings = None if allowed is None else _read_allowed(rules, allowed)
+    spellings, lines = ({}, None) if allowed is None else _read_allowed(game, allowed)
     chooser = Chooser(game, settings or rules.settings(), random)
-    lines = None if spellings is None else list(spellings)
     pie = CATALOG[game.uid].pie
 
     def choice(line: Line, value: float | None = None, nodes: int = 0) -> Choice:
-        return Choice(spellings[line] if spellings else notation.write(rules, line), value, nodes)
+        return Choice(spellings.get(line) or notation.write(rules, line), value, nodes)
 
     if level == "random":
         return choice(chooser.any_move(lines))
@@ -114,15 +113,19 @@ def _limits(effort: Effort, budget_ms: float, clock: Callable[[], float]) -> Lim
     )
 
 
-def _read_allowed(rules: Rules, allowed: Sequence[str]) -> dict[Line, str]:
+def _read_allowed(game: Game, allowed: Sequence[str]) -> tuple[dict[Line, str], list[Line] | None]:
+    """The legal ones' spellings, and their lines unless they are all the moves that there are."""
+    rules, listed = game.rules, {}
     # Listing every move once is quicker than reading many of them one by one.
-    listed = notation.listed_moves(rules) if len(allowed) > 10 else {}
-    spellings = {
-        line: move for move in allowed if (line := listed.get(move) or notation.read(rules, move))
-    }
+    if len(allowed) > 10 and game.lists_every_move:
+        listed = notation.listed_moves(rules)
+        lines = (listed.get(move) or listed.get(rules.as_listed(tidy(move))) for move in allowed)
+    else:
+        lines = (notation.read(rules, move) for move in allowed)
+    spellings = {line: move for line, move in zip(lines, allowed, strict=True) if line}
     if not spellings:
         raise IllegalMove("none of the allowed moves is legal")
-    return spellings
+    return spellings, None if len(spellings) == len(listed) else list(spellings)
 
 
 class Chooser:

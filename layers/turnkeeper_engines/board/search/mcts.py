@@ -65,6 +65,8 @@ class TreeSearch(Search):
         self.tree = cython.cast(cython.pointer[Node], allocate(self.capacity, cython.sizeof(Node)))
         self.tree[0].proof = ONGOING
         self.used = 1
+        if self.rave:
+            self.playout.played = cython.cast(cython.p_uint, allocate(2 * ACTION_SLOTS, 4))
         if self.inherited:
             self.by_action = cython.cast(cython.p_ushort, allocate(ACTION_SLOTS, 2))
 
