@@ -9,9 +9,11 @@ import cython
 from cython.cimports.turnkeeper_engines.board.constants import (
     DEAD_END,
     EMPTY,
+    FIRST,
     MAX_CELLS,
     NONE,
     ONGOING,
+    SECOND,
 )
 from cython.cimports.turnkeeper_engines.board.free_cells import occupy, release
 from cython.cimports.turnkeeper_engines.board.rules import Playout, Rules, digest
@@ -273,6 +275,26 @@ class Gonnect(Rules):
         return 0.5
 
     @cython.cfunc
+    @cython.exceptval(check=False)
+    def joining(self, cell: cython.int, side: cython.int) -> cython.int:
+        """How many stones of `side` a stone would link to each other, or to a new edge."""
+        steps: cython.p_short = self.grid.cells[cell].step
+        first: cython.int = NONE
+        size: cython.int = 0
+        edges: cython.int = 0
+        direction: cython.int
+        for direction in range(4):
+            if steps[direction] == NONE:
+                edges |= 1 << direction
+            elif self.board[steps[direction]] == side:
+                chain: cython.int = self.head[steps[direction]]
+                if first == NONE:
+                    first, size = chain, self.stones[chain]
+                elif chain != first:
+                    return size + self.stones[chain]
+        return size if size and edges & ~self.edges[first] else 0
+
+    @cython.cfunc
     def rank(self, action: cython.int) -> cython.int:
         at: cython.pointer[Cell] = self.grid.cells + action
         rank: cython.int = 25 * min(at.x, at.y, self.width - 1 - max(at.x, at.y), 3)
@@ -294,6 +316,7 @@ class Gonnect(Rules):
             if other != NONE and self.board[other] == self.board[stone]:
                 cut: cython.bint = self.board[stone + other - action] == self.board[stone] ^ 1
                 rank += 200 * (cut and self.head[other] != self.head[stone])
+        rank += min(300, 30 * max(self.joining(action, FIRST), self.joining(action, SECOND)))
         return rank - 500 * self.is_eye(action) - 150 * (not roomy and not captures)
 
 
