@@ -11,12 +11,12 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.dicechess_loops import Positions
+from benchmarks.speed.engine import WIDE_ROLL
 from turnkeeper_engines.dicechess import choose, legal_turns
 
 WIDE_POSITIONS = {
-    "206,929 turns": "8/1b3r2/8/q5r1/3q4/8/1K5k/7q b - - 3 6 rqq",
-    # That one is won at once. Here the king is walled in, so the search has to work.
-    "138,391 turns": "5bnk/5ppr/5ppp/8/1Q6/3Q4/Q7/K1R5 w - - 0 30 RQQ",
+    "206,929 turns": "8/1b3r2/8/q5r1/3q4/8/1K5k/7q b - - 3 6 rqq",  # It is won at once.
+    "138,391 turns": WIDE_ROLL,
 }
 BUDGETS_MS = (0, 1, 10, 30, 100)
 
@@ -44,7 +44,7 @@ def worst_overrun_ms(dfens: list[str], *, with_list: bool) -> float:
 
 def measure(dfens: list[str]) -> dict[str, object]:
     positions = Positions(dfens)
-    first_move = cpu_seconds(partial(choose, dfens[0], 0))
+    choose(dfens[0], 0)  # Loads the weights.
     instant = statistics.fmean(cpu_seconds(partial(choose, dfen, 0)) for dfen in dfens)
     groups = {name: [dfen] for name, dfen in WIDE_POSITIONS.items()} | {"games": dfens[::10]}
     return {
@@ -52,7 +52,6 @@ def measure(dfens: list[str]) -> dict[str, object]:
         "king_capture_rolls": positions.count_capture_rolls(),
         "positions_per_second": rate(positions.count_outcomes, len(dfens)),
         "king_capture_per_second": rate(positions.count_capture_rolls, len(dfens)),
-        "first_move_ms": round(1000 * first_move, 2),
         "instant_move_ms": round(1000 * instant, 3),
         "worst_overrun_ms": {
             name: {

@@ -11,7 +11,6 @@ from turnkeeper_engines.board.grid import Grid, Point
 
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
 ORTHOGONAL = ((0, 1), (1, 0), (0, -1), (-1, 0))
-DIAGONAL = ((1, 1), (1, -1), (-1, -1), (-1, 1))
 COMPASS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
 HEXAGONAL = ((0, 1), (1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1))  # In axial coordinates.
 
