@@ -422,6 +422,36 @@ def test_a_move_stands_though_the_next_turn_cannot_be_queued(abstractplay, bot, 
     assert (len(log.said("Played")), len(log.said("next sweep")), log.alarms) == (1, 1, [])
 
 
+@pytest.mark.parametrize("abstractplay", [{"pie_verb": True}], indirect=True)
+def test_after_our_swap_an_outdated_notice_still_brings_the_next_turn(
+    abstractplay, bot, start, notice, log
+):
+    bot.roster.choose = lambda question: Decision(question.legal[0], "scripted", 0.2)
+    game_id = start("hex", bot_seat=2, moves=["g7"])
+    assert deliver(bot, notice(game_id))
+    for job in bot.correspondence_queue.jobs:
+        assert deliver(bot, job, deliveries=8)
+    outdated = notice(game_id)
+    abstractplay.play_opponent(game_id)
+    assert deliver(bot, outdated)
+    game = abstractplay.game(game_id)
+    assert (game.bot_seat, len(game.moves), abstractplay.tally().refused) == (1, 3, 0)
+    assert log.alarms == []
+
+
+def test_a_reopened_step_does_not_let_an_old_notice_play_blind(abstractplay, bot, start, notice):
+    game_id, jobs = start(), []
+    for _ in range(3):
+        if jobs:
+            abstractplay.play_opponent(game_id)
+        jobs.append(notice(game_id))
+        deliver(bot, jobs[-1])
+    deliver(bot, jobs[0].model_copy(update={"reopen": True}))
+    abstractplay.fail_next("get_game", "server_error", times=4)
+    assert deliver(bot, jobs[1])
+    assert abstractplay.requests["botQuery"] == 3
+
+
 def test_an_ordinary_turn_queues_nothing(bot, start, notice):
     assert deliver(bot, notice(start()))
     assert bot.correspondence_queue.jobs == []

@@ -113,14 +113,20 @@ class AbstractPlaySite:
             return
         if move == SWAP or not turn.confirmed:
             self._books.open(game, seat)
-        # The site announces this turn before saving it, so its webhook may show the ply that we
-        # have just closed. But only a webhook can bring a context.
+        # The site announces a turn before saving it, so our next webhook may show the ply that we
+        # are about to close, and be dropped. Only a webhook can bring a context, though.
         if game.is_turn_of(seat) and turn.job.context is None:
             self._queue().send(game.job(seat, time.time()))
+        elif move == SWAP:
+            # The ply is now the opponent's: this finds that, and leaves its step open.
+            self._queue().send(turn.job.model_copy(update={"reopen": True}))
 
     def _trust_notice(self, job: Job, last_played: int | None, error: Unavailable) -> Turn | NoTurn:
         if job.moves and job.moves[-1] in ENDINGS:
             self._books.drop(job.game_id)
+            return NoTurn.PASSED
+        # Reopening a step takes the claim back, and it then no longer shuts out these notices.
+        if last_played is not None and job.ply <= last_played:
             return NoTurn.PASSED
         stored = self._books.running.get(job.game_id)
         state = stored.state if stored else None
