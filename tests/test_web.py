@@ -1,8 +1,11 @@
+import gzip
 import traceback
 
 import pytest
+import trustme
 from werkzeug import Response
 
+from tests.support.front import authority, front
 from tests.support.ministack import free_port
 from turnkeeper import web
 from turnkeeper.errors import Unavailable
@@ -48,3 +51,31 @@ def test_an_oversized_reply_is_refused(monkeypatch):
 
 def test_a_redirect_is_not_followed():
     assert call(Response("", 307, {"Location": "/elsewhere"}), token="t").status == 307
+
+
+def test_a_compressed_reply_is_unpacked():
+    assert call(Response(gzip.compress(b"{}"), headers={"Content-Encoding": "gzip"})).body == b"{}"
+
+
+@pytest.fixture
+def trusted(tmp_path, monkeypatch):
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "roots.pem"))
+    web._environment_for.cache_clear()
+    return authority(tmp_path / "roots.pem")
+
+
+def get_over_tls(issuer, name="127.0.0.1"):
+    with serve(Response("hello")) as plain, front(plain, issuer, name) as url:
+        return web.Web(read_retries=0).call("GET", url, timeout=30)
+
+
+def test_the_trusted_roots_are_read_once(trusted, tmp_path):
+    assert get_over_tls(trusted) == (200, b"hello")
+    (tmp_path / "roots.pem").unlink()
+    assert get_over_tls(trusted) == (200, b"hello")
+
+
+def test_a_certificate_from_a_stranger_or_for_another_name_is_refused(trusted):
+    for issuer, name in ((trustme.CA(), "127.0.0.1"), (trusted, "localhost")):
+        with pytest.raises(Unavailable, match="SSLError"):
+            get_over_tls(issuer, name)

@@ -1,17 +1,21 @@
 """HTTP calls that tell "did not happen" from "may have happened", and never quote a secret."""
 
 import json
+import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import certifi
 import requests
 from pydantic import BaseModel, ValidationError
 from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, InvalidHeader, MaxRetryError
+from urllib3.util import create_urllib3_context
 
 from turnkeeper.errors import CredentialsRefused, Unavailable, describe
 
@@ -20,6 +24,7 @@ MAX_BODY_BYTES = 32 * 2**20
 CHUNK_BYTES = 2**16
 # Two streams a game at most, and their calls.
 POOL_SIZE = 80
+HEADERS = {"User-Agent": "turnkeeper", "Accept": "*/*", "Accept-Encoding": "gzip"}
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -57,12 +62,8 @@ class Web:
             raise_on_status=False,
             respect_retry_after_header=False,
         )
-        self._session = requests.Session()
-        # requests would otherwise read the whole environment twice for every call.
-        self._session.trust_env = False
-        self._session.headers["User-Agent"] = "turnkeeper"
-        for scheme in ("http://", "https://"):
-            self._session.mount(scheme, HTTPAdapter(pool_maxsize=POOL_SIZE, max_retries=retry))
+        # No session: it would spend CPU on cookies, redirects and .netrc, none of which we want.
+        self._adapter = _Adapter(pool_maxsize=POOL_SIZE, max_retries=retry)
 
     def call(
         self, method: str, url: str, *, timeout: float, token: str | None = None, **options: Any
@@ -78,20 +79,25 @@ class Web:
 
     @contextmanager
     def open(
-        self, method: str, url: str, *, token: str | None = None, **options: Any
+        self,
+        method: str,
+        url: str,
+        *,
+        timeout: float | tuple[float, float],
+        token: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        **content: Any,
     ) -> Iterator[requests.Response]:
-        def authorize(request: requests.PreparedRequest) -> requests.PreparedRequest:
-            if token:
-                if not (token.isascii() and token.isprintable()):
-                    raise CredentialsRefused("the token holds a character that no token has")
-                request.headers["Authorization"] = f"Bearer {token}"
-            return request
-
-        options |= _environment_for("/".join(url.split("/")[:3]))
+        """`content` is requests' `params`, `data` or `json`."""
+        headers = {**HEADERS, **(headers or {})}
+        if token:
+            if not (token.isascii() and token.isprintable()):
+                raise CredentialsRefused("the token holds a character that no token has")
+            headers["Authorization"] = f"Bearer {token}"
+        environment = _environment_for("/".join(url.split("/")[:3]))
         try:
-            with self._session.request(
-                method, url, auth=authorize, allow_redirects=False, **options
-            ) as response:
+            request = requests.Request(method, url, headers, **content).prepare()
+            with self._adapter.send(request, timeout=timeout, **environment) as response:
                 if response.status_code == 429:
                     raise Unavailable(f"{method} {url}: HTTP 429", _retry_after(response.headers))
                 yield response
@@ -99,6 +105,28 @@ class Web:
             # Only the type is kept: the text can hold a header or the query string.
             kind = Unavailable if _never_connected(error) else NoAnswer
             raise kind(f"{method} {url}: {type(error).__name__}") from None
+
+
+class _Adapter(HTTPAdapter):
+    """Loads the trusted roots once. requests would for each connection, in time and memory."""
+
+    def build_connection_pool_key_attributes(
+        self, request: requests.PreparedRequest, verify: Any, cert: Any = None
+    ) -> tuple[Any, Any]:
+        host, pool = super().build_connection_pool_key_attributes(request, True, cert)
+        if host["scheme"] == "https":
+            pool["ssl_context"] = _trusting(certifi.where() if verify is True else verify)
+        return host, pool
+
+    def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
+        """Would name the roots again. The pool's context already requires a valid certificate."""
+
+
+@cache
+def _trusting(roots: str) -> ssl.SSLContext:
+    context = create_urllib3_context()
+    context.load_verify_locations(*((None, roots) if Path(roots).is_dir() else (roots,)))
+    return context
 
 
 @cache

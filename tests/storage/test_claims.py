@@ -13,6 +13,7 @@ from turnkeeper.local.cloud import create_table, local_clients
 from turnkeeper.settings import AbstractPlaySettings
 from turnkeeper.storage.claims import TableClaims
 from turnkeeper.storage.controls import Lease
+from turnkeeper.storage.notes import read_notes
 from turnkeeper.storage.slots import Slots
 from turnkeeper.storage.table import Table
 from turnkeeper.turns.job import Job
@@ -151,8 +152,16 @@ def test_a_closed_step_reopens_only_on_request_and_after_its_quiet_period(claims
 def test_a_worker_sends_nothing_once_its_job_has_expired(claims, monkeypatch):
     site, expiring = Site(), job(expires_at=time.time() + 0.3)
     # The last moment at which it can expire: while the table is recording the move.
-    monkeypatch.setattr("turnkeeper.storage.claims.write_note", lambda *_: time.sleep(0.3))
+    monkeypatch.setattr("turnkeeper.storage.claims.add_note", lambda *_: time.sleep(0.3) or "[]")
     assert (play_turn(expiring, site, claims), site.played) == (None, [])
+
+
+def test_every_note_is_kept_and_most_need_no_write_of_their_own(claims, table):
+    decisions = [(ply, Decision(f"move-{ply}", "best", ply / 100, 1.5)) for ply in range(0, 40, 2)]
+    for ply, decision in decisions:
+        assert claims.acquire(job(ply), 60, steal=False).begin_submit(decision, 60)
+        assert read_notes(table, "dicechess", "g") == decisions[: ply // 2 + 1]
+    assert 1 < len([*table.query("NOTES#dicechess#g")]) <= len(decisions) / 4
 
 
 def test_a_worker_never_submits_without_the_table(claims, table):

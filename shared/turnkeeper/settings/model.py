@@ -123,7 +123,7 @@ class DiceChessSettings(ChallengePolicy):
     level: LevelName = "best"
     allow: list[BotName] = []
     block: list[BotName] = []
-    min_clock_seconds: NonNegativeFloat = 0
+    min_clock_seconds: NonNegativeFloat = 10
     max_clock_seconds: PositiveFloat = 86_400
     max_games: Annotated[int, Field(ge=1, le=32)] = 4
     max_games_per_opponent: PositiveInt = 32

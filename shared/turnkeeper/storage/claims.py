@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from turnkeeper.storage.attributes import Item
-from turnkeeper.storage.notes import write_note
+from turnkeeper.storage.notes import add_note
 from turnkeeper.storage.running import Phase, RunningGame, game_key
 from turnkeeper.storage.table import Table, When
 from turnkeeper.turns.job import Job
@@ -62,17 +62,19 @@ class TableClaim:
         self._table = table
         self._job = job
         self._holder = holder
+        self._notes = game.notes
         earlier = game.attempt
         self.attempt = earlier if earlier and earlier.step == job.step else Attempt(step=job.step)
         self.last_played = game.last_played
         self.resigning = game.resigning
 
     def begin_submit(self, decision: Decision, hold_seconds: float) -> bool:
-        # Noted first: once the move is sent, the game may end and be recorded at any moment.
-        if self.attempt.sent is None and self._job.kind == "move":
-            write_note(self._table, self._job, decision)
         attempt = self.attempt.model_copy(update={"sent": decision.move}).model_dump_json()
-        return self._write({"phase": "submitting", "attempt": attempt}, hold_seconds)
+        values = {"phase": "submitting", "attempt": attempt}
+        # Noted now: once the move is sent, the game may end and be recorded at any moment.
+        if self.attempt.sent is None and self._job.kind == "move":
+            values["notes"] = add_note(self._table, self._job, self._notes, decision)
+        return self._write(values, hold_seconds)
 
     def release(self, attempt: Attempt, rest_seconds: float = 0, *, owed: bool = True) -> None:
         phase = "open" if attempt.sent is None else "submitting"

@@ -10,6 +10,8 @@ from turnkeeper.turns.job import Job, Platform
 from turnkeeper.turns.model import Attempt
 
 Phase = Literal["claimed", "submitting", "open", "closed", "stuck"]
+# A ply, and the fields of its Decision.
+Note = tuple[int, str, str, float | None, float]
 
 
 class GameState(BaseModel, defer_build=True):
@@ -36,6 +38,7 @@ class RunningGame(BaseModel, defer_build=True):
     until: float = 0
     attempt: Json[Attempt] | None = None
     last_played: int | None = None
+    notes: Json[list[Note]] = []
     # Present for as long as we believe that we owe this move.
     job: Json[Job] | None = None
     # The owner has asked for this on the opponent's turn, when the site does not allow it.

@@ -9,7 +9,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from turnkeeper.errors import TableDown, UserError
 from turnkeeper.storage.attributes import Item, decode, encode, keep_replies_raw
 
-FORMAT = 1
+FORMAT = 2
 DAY = 86_400
 
 
