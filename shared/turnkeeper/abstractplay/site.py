@@ -76,7 +76,8 @@ class AbstractPlaySite:
         if not game.is_turn_of(seat):
             if ply == job.ply:
                 return NoTurn.WAITING
-            return NoTurn.PLAYED if job.game in CATALOG and _seat(job) == seat else NoTurn.PASSED
+            ours = job.game in CATALOG and _seat(job) == seat
+            return NoTurn.PLAYED if ours and not _is_behind(job, last_played) else NoTurn.PASSED
         current = game.job(seat, job.noticed_at)
         if ply == job.ply:
             current = current.model_copy(update={"context": job.context})
@@ -125,8 +126,7 @@ class AbstractPlaySite:
         if job.moves and job.moves[-1] in ENDINGS:
             self._books.drop(job.game_id)
             return NoTurn.PASSED
-        # Reopening a step takes the claim back, and it then no longer shuts out these notices.
-        if last_played is not None and job.ply <= last_played:
+        if _is_behind(job, last_played):
             return NoTurn.PASSED
         stored = self._books.running.get(job.game_id)
         state = stored.state if stored else None
@@ -169,6 +169,11 @@ def _or_next_sweep(job: Job) -> Iterator[None]:
         yield
     except Unavailable as error:
         logger.warning("Left for the next sweep", game_id=job.game_id, cause=str(error))
+
+
+def _is_behind(job: Job, last_played: int | None) -> bool:
+    """The claim shuts out such a job, except once an earlier step has been reopened."""
+    return last_played is not None and job.ply <= last_played
 
 
 def _known_seat(job: Job, state: GameState | None, last_played: int | None) -> int | None:
