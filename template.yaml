@@ -76,6 +76,7 @@ Globals:
     Environment:
       Variables:
         POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
+        PYDANTIC_DISABLE_PLUGINS: "1"  # Saves a cold start the search for them.
         TURNKEEPER_TABLE: !If [NeedsTable, !Ref Table, !Ref ExistingTable]
         TURNKEEPER_LIVE_QUEUE: !Ref LiveQueue
         TURNKEEPER_CORRESPONDENCE_QUEUE: !Ref CorrespondenceQueue

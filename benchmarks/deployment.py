@@ -27,6 +27,7 @@ def provision(cloud, tables, abstractplay, dicechess, folder: Path):
         # The layers ship their bytecode.
         "PYTHONDONTWRITEBYTECODE": "",
         "MALLOC_ARENA_MAX": "1",
+        "PYDANTIC_DISABLE_PLUGINS": "1",
         "POWERTOOLS_SERVICE_NAME": "benchmark",
         "TURNKEEPER_SETTINGS_FILE": str(settings),
         "TURNKEEPER_TABLE": resources.table_name,

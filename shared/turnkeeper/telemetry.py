@@ -3,15 +3,24 @@
 import json
 import sys
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from aws_lambda_powertools import Logger
-from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
-from aws_lambda_powertools.metrics.functions import is_metrics_disabled
+if TYPE_CHECKING:
+    from aws_lambda_powertools import Logger
 
 NAMESPACE = "Turnkeeper"
 
-logger = Logger()
+
+class _LoggerOnDemand:
+    """An ordinary turn logs nothing until its move is sent, so it need not wait for Powertools."""
+
+    def __getattr__(self, name: str) -> Any:
+        from turnkeeper import logs
+
+        return getattr(logs.logger, name)
+
+
+logger = cast("Logger", _LoggerOnDemand())
 
 
 class Metric(StrEnum):
@@ -28,6 +37,9 @@ class Metric(StrEnum):
 
 
 def measure(metric: Metric, value: float = 1) -> None:
+    from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
+    from aws_lambda_powertools.metrics.functions import is_metrics_disabled
+
     if is_metrics_disabled():
         return
     metrics = EphemeralMetrics(namespace=NAMESPACE)

@@ -1,6 +1,6 @@
 """Answers the site's POSTs at once.
 
-Nearly every call is a cold start, so a move is queued with neither the bot nor the logger loaded.
+Nearly every call is a cold start, so a move is queued without loading the rest of the bot.
 """
 
 import time
@@ -13,6 +13,7 @@ from turnkeeper.abstractplay.key import raw_key
 from turnkeeper.abstractplay.notices import Challenge, read_notice
 from turnkeeper.abstractplay.signature import signature_fault
 from turnkeeper.errors import Unavailable, describe
+from turnkeeper.telemetry import Metric, alert, logger
 from turnkeeper.turns.queue import JobQueue
 
 if TYPE_CHECKING:
@@ -46,8 +47,6 @@ class Webhook(NamedTuple):
         try:
             self.queue.send(notice)
         except Unavailable as error:
-            from turnkeeper.telemetry import Metric, alert
-
             message = "A turn could not be queued, and is left for the sweeper"
             alert(Metric.MOVE_FAILED, message, game_id=notice.game_id, cause=str(error))
             return 503, {"error": "the turn could not be queued"}
@@ -56,7 +55,6 @@ class Webhook(NamedTuple):
 
 def _answer_challenge(bot: "Bot", challenge: Challenge) -> Answer:
     from turnkeeper.abstractplay.policy import objection_to
-    from turnkeeper.telemetry import logger
 
     facts = challenge._asdict()
     try:
@@ -82,7 +80,5 @@ def _reserve(bot: "Bot", challenge: Challenge) -> str | None:
 
 
 def _refuse(status: int, reason: str) -> Answer:
-    from turnkeeper.telemetry import logger
-
     logger.warning("Refused a request", status=status, reason=reason)
     return status, {"error": reason}
