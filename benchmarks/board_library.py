@@ -1,4 +1,4 @@
-"""Our rules beside Abstract Play's rules library: our engines' games, and the speed of a replay.
+"""Has Abstract Play's rules library check games that our engines play.
 
 PEER is a command that wraps the library. It reads a JSON object a line, with `game`, `variants`,
 `setup` and `moves`, and plays the moves with validation on. It answers with `error`, or with
@@ -9,18 +9,15 @@ import json
 import shlex
 import subprocess
 import time
-import timeit
 from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from tests.reference import read_lines
 from turnkeeper_engines.board import choose, random_setup, replay
 from turnkeeper_engines.catalog import CATALOG
 
 MAX_PLIES = 1000
-REPEATS = 4  # The best counts, which lets the library's JIT warm up.
 
 
 class Library:
@@ -54,19 +51,6 @@ def check_own_game(library: Library, uid: str, variants: list[str], seed: int) -
     return len(moves), bool(game.winner)
 
 
-def replay_times(library: Library, uid: str) -> tuple[int, float, float]:
-    """The plies of the longest recorded game, and our milliseconds and the library's for it."""
-    records = read_lines(f"abstractplay/games/{uid}.jsonl.gz")
-    record = max(records, key=lambda record: len(record["plies"]))
-    moves = [ply["played"] for ply in record["plies"]]
-    arguments = uid, record["variants"], moves, record.get("state0")
-    ours = timeit.repeat(
-        lambda: replay(*arguments), timer=time.thread_time, number=1, repeat=REPEATS
-    )
-    theirs = [library.replay(*arguments)["cpu_ms"] for _ in range(REPEATS)]
-    return len(moves), 1000 * min(ours), min(theirs)
-
-
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.argument("peer")
 @click.argument("uids", nargs=-1, type=click.Choice(list(CATALOG)))
@@ -78,10 +62,8 @@ def main(peer: str, uids: tuple[str, ...], games: int) -> None:
             choices = [[]] * games + [[variant] for variant in CATALOG[uid].variants]
             played = [check_own_game(library, uid, each, n) for n, each in enumerate(choices)]
             lengths, ended = zip(*played, strict=True)
-            plies, ours, theirs = replay_times(library, uid)
             click.echo(
-                f"{uid}: {len(played)} games of {sum(lengths)} plies agree, {sum(ended)} ended; "
-                f"{plies} plies replay in {ours:.2f} and {theirs:.1f} ms, {theirs / ours:.0f}x"
+                f"{uid}: {len(played)} games of {sum(lengths)} plies agree, {sum(ended)} ended"
             )
 
 

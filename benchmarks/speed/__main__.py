@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.speed import cold, layer, streamer, warm
+from benchmarks.speed import cold, commands, engine, layer, replay, streamer, warm
 from tests.support.isolation import isolate
 from turnkeeper.telemetry import logger
 
@@ -17,12 +17,16 @@ PARTS = {
     "warm": warm.rows,
     "streamer": streamer.rows,
     "layer": layer.rows,
+    "replay": replay.rows,
+    "engine": engine.rows,
+    "commands": commands.rows,
 }
 
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-def main(parts):
+@click.option("--library", metavar="PEER", help="The site's rules: see board_library.py.")
+def main(parts, library):
     isolate()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     # Of this process only: those that are measured pay for their logs and metrics.
@@ -31,7 +35,7 @@ def main(parts):
     click.echo("| What | Measured |\n|---|---|")
     with Path(os.devnull).open("w") as sink, redirect_stdout(sink):
         for part in parts or PARTS:
-            for what, measured in PARTS[part]():
+            for what, measured in replay.rows(library) if part == "replay" else PARTS[part]():
                 print(f"| {what} | {measured} |", file=table, flush=True)
 
 

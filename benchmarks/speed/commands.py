@@ -6,6 +6,7 @@ import os
 import resource
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 from collections import Counter
@@ -152,7 +153,12 @@ def fastest(folder, arguments):
     return f"{min(cpu_seconds(folder, arguments) for _ in range(RUNS)):.2f} s"
 
 
-def rows(folder):
+def rows():
+    with tempfile.TemporaryDirectory() as folder:
+        yield from measure(Path(folder))
+
+
+def measure(folder):
     yield "`turnkeeper --help`", fastest(folder, "--help")
     account = Account()
     fill(folder / "games", account)

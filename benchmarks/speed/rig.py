@@ -61,6 +61,8 @@ def rig(*, tls: bool):
         tables = {
             "abstractplay": board.settings() | {"think_seconds": 0},
             "dicechess": dice.settings() | {"think_seconds": 0, "max_games": MAX_GAMES},
+            # So that a long game goes on.
+            "games.loa": {"level": "random"},
         }
         environment = provision(cloud, tables, board, dice, folder)
         settings = Path(environment["TURNKEEPER_SETTINGS_FILE"])

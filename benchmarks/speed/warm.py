@@ -7,6 +7,7 @@ from collections import Counter
 from contextlib import contextmanager
 
 from benchmarks.speed.built import built_packages, launch
+from benchmarks.speed.engine import drawn_out
 from benchmarks.speed.rig import listed, rig
 from tests.support.fixtures import job_of, sqs_event
 from turnkeeper.dicechess.models import ply_of
@@ -19,16 +20,23 @@ SWEEPS_AN_HOUR = 4
 FUNCTION = """
 import json, sys, time
 from functions.{name}.app import handler
+marks = []
+if "{name}" == "worker":
+    from turnkeeper.turns import play
+    celebrate = play._celebrate  # The first thing after the site's answer.
+    play._celebrate = lambda *facts: (marks.append(time.process_time()), celebrate(*facts))
 for line in sys.stdin:
     began = time.process_time()
     reply = handler(json.loads(line), None)
-    print("=", json.dumps([1000 * (time.process_time() - began), reply]), flush=True)
+    marks.append(time.process_time())
+    print("=", json.dumps([[1000 * (mark - began) for mark in marks], reply]), flush=True)
+    marks.clear()
 """
 
 
 @contextmanager
 def function(name, environment, succeeded):
-    """Gives a call that takes an event, and returns the milliseconds that it cost."""
+    """Gives a call that takes an event, and returns the milliseconds spent up to each mark."""
     with launch(built_packages(), environment, "-c", FUNCTION.format(name=name)) as child:
 
         def invoke(event):
@@ -56,6 +64,12 @@ def hex_turns(site, size, plies):
     # Row by row with the last rows left empty, where neither side can have joined its edges.
     cells = [f"{chr(97 + x)}{y + 1}" for y in range(size) for x in range(size - 1)]
     return board_turns(site, "hex", [f"size-{size}"], cells[:plies])
+
+
+def long_turns(site, game, plies):
+    moves = drawn_out(game, [], plies)["moves"]
+    assert len(moves) == plies
+    return board_turns(site, game, [], moves)
 
 
 def dice_turns(site):
@@ -87,15 +101,16 @@ def rows():
         yield "Sweeper, an idle hour", listed(calls - before)
 
         def from_the_queue(job):
-            return 0, worker(sqs_event(job.to_json()))
+            return 0, *worker(sqs_event(job.to_json()))
 
         def from_the_webhook(payload):
-            return webhook(deployment.webhook_event(payload)), from_the_queue(job_of(payload))[1]
+            return *webhook(deployment.webhook_event(payload)), *from_the_queue(job_of(payload))[1:]
 
         for name, turns, play in (
             ("Dice Chess", dice_turns(dice), from_the_queue),
             ("Hex at ply 10", hex_turns(board, 11, 10), from_the_webhook),
             ("19x19 Hex at ply 300", hex_turns(board, 19, 300), from_the_webhook),
+            ("Lines of Action at ply 3,000", long_turns(board, "loa", 3000), from_the_webhook),
         ):
             times, counted = [], Counter()
             while len(times) < TURNS:
@@ -107,7 +122,10 @@ def rows():
                 if turn:
                     times.append(spent)
                     counted[listed(calls - before)] += 1
-            queueing, working = map(statistics.median, zip(*times, strict=True))
-            parts = f" ({queueing:.1f} of them in the webhook)" if queueing else ""
-            usual = counted.most_common(1)[0][0]
-            yield f"Warm turn: {name}", f"{queueing + working:.1f} ms{parts}; {usual}"
+            queued, sent, settled = map(statistics.median, zip(*times, strict=True))
+            before_it = f", after {queued:.1f} in the webhook" if queued else ""
+            yield (
+                f"Warm turn: {name}",
+                f"{sent:.1f} ms up to the site's answer{before_it}; {settled - sent:.1f} more to "
+                f"log it and close the claim; {counted.most_common(1)[0][0]}",
+            )

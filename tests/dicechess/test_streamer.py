@@ -74,9 +74,7 @@ def test_a_running_games_state_is_in_the_table(dicechess, make_bot, play, manual
 
 
 @PROFILES
-@pytest.mark.parametrize("long_list", [0, 5000])
-def test_the_servers_tree_has_the_last_word(dicechess, make_bot, play, log, monkeypatch, long_list):
-    monkeypatch.setattr(roster, "LONG_LIST", long_list)
+def test_the_servers_tree_has_the_last_word(dicechess, make_bot, play, log):
     dicechess.switches.narrow_tree = True
     play(make_bot(dicechess))
     for _ in range(3):

@@ -84,7 +84,7 @@ def test_an_item_from_a_later_release_is_not_guessed_at(table, monkeypatch):
         table.put(Key("BOT", "PAUSE"), {"paused": "new meaning"})
     with pytest.raises(UserError, match="later release"):
         Controls(table).is_paused()
-    assert table.update(Key("BOT", "PAUSE"), {"paused": False}) is None
+    assert not table.update(Key("BOT", "PAUSE"), {"paused": False})
 
 
 def test_a_query_follows_its_pages(table):

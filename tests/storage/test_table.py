@@ -26,4 +26,4 @@ def test_each_clause_must_hold_whatever_its_alternatives(table):
     table.put(KEY, {"a": 1, "b": 1})
     either = "#a = :one OR #a = :two"
     assert not table.update(KEY, {"a": 3}, when=When(either, "#b = :two", one=1, two=2))
-    assert table.update(KEY, {"a": 3}, when=When(either, "#b = :one", one=1, two=2))["a"] == 3
+    assert table.update_and_read(KEY, {"a": 3}, When(either, "#b = :one", one=1, two=2))["a"] == 3

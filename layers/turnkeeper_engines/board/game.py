@@ -56,6 +56,12 @@ class Game:
         self._keys[rules.turns] = rules.identity()
         return rules.as_recorded(text)
 
+    def allows(self, move: str) -> bool:
+        before = self.rules.snapshot()
+        legal = follow(self.rules, self.rules.as_listed(tidy(move))) is not None
+        self.rules.rewind(before)
+        return legal
+
     def visits(self) -> Counter[int]:
         """How often a move has led to each position, by its key."""
         return Counter(key for turns, key in self._keys.items() if turns <= self.rules.turns)

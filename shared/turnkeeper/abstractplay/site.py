@@ -116,7 +116,7 @@ class AbstractPlaySite:
             self._books.open(game, seat)
         # The site announces a turn before saving it, so our next webhook may show the ply that we
         # are about to close, and be dropped. Only a webhook can bring a context, though.
-        if game.is_turn_of(seat) and turn.job.context is None:
+        if game.is_turn_of(seat) and not turn.job.context:
             self._queue().send(game.job(seat, time.time()))
         elif move == SWAP:
             # The ply is now the opponent's: this finds that, and leaves its step open.

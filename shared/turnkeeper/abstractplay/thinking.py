@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 
-from turnkeeper.engine.board_rules import accepts, replay
+from turnkeeper.engine.board_rules import LegalMoves, replay
 from turnkeeper.engine.disagreement import report_disagreement, reproduction
 from turnkeeper.engine.roster import Question, Roster
 from turnkeeper.errors import Unavailable
@@ -70,14 +70,12 @@ class Thinker:
 def _question(request: Request, game: board.Game, refused: Sequence[str]) -> Question:
     if game.dead_end:
         raise NoMove(f"no move is legal, yet the game is not over: {reproduction(request)}")
-    listed = game.legal_moves()
+    legal = LegalMoves(game)
     # With every move refused, all we can do is to offer them again.
-    legal = [move for move in listed if move not in refused] or listed
-
-    def is_legal(move: str) -> bool:
-        return move in legal or (move not in refused and accepts(request, move))
-
-    return Question(request, legal, is_legal, binding=len(legal) < len(listed))
+    if refused and (untried := [move for move in legal if move not in refused]):
+        narrowed = len(untried) < len(legal)
+        return Question(request, untried, lambda m: m not in refused and m in legal, narrowed)
+    return Question(request, legal, legal.__contains__)
 
 
 def _guess(request: Request, refused: Sequence[str]) -> Decision:

@@ -65,7 +65,7 @@ class DiceChessSite:
         if job.expires_at:
             seconds = min(seconds, job.expires_at - time.time() - HANDOVER_SECONDS)
         request = Request(DICECHESS, dfen=job.dfen, budget_ms=max(0, round(1000 * seconds)))
-        question = Question(request, legal, legal.__contains__, binding=True)
+        question = Question(request, legal, legal.__contains__, bool(refused), from_server=True)
         decision = self._ask(question, job)
         try:
             dicechess.play_turn(job.dfen or "", decision.move)

@@ -1,6 +1,7 @@
 """The server's tree of legal turns."""
 
 from collections.abc import Collection, Iterator
+from itertools import chain
 
 from turnkeeper.dicechess.models import MoveTree
 from turnkeeper.errors import Unavailable
@@ -21,7 +22,7 @@ class Turns(Collection[str]):
 
     def __init__(self, tree: MoveTree) -> None:
         self._tree = tree
-        self._count = _count(tree, depth=1)
+        self._count = _count(tree)
 
     def __len__(self) -> int:
         return self._count
@@ -38,12 +39,16 @@ class Turns(Collection[str]):
         return not branches
 
 
-def _count(branches: MoveTree, depth: int) -> int:
-    if not isinstance(branches, dict):
-        raise Unavailable("the move tree has a branch that is not an object")
-    if depth <= MAX_DEPTH:
-        turns = sum(1 if rest == LEAF else _count(rest, depth + 1) for rest in branches.values())
-        if turns <= MAX_TURNS:
+def _count(tree: MoveTree) -> int:
+    """A level at a time, which keeps the loops in C."""
+    turns, level = 0, [tree]
+    for _ in range(MAX_DEPTH):
+        children = [*chain.from_iterable(map(dict.values, level))]
+        level, leaves = [*filter(None, children)], children.count(LEAF)
+        if leaves + len(level) < len(children) or {*map(type, level)} - {dict}:
+            raise Unavailable("the move tree has a branch that is not an object")
+        turns += leaves
+        if not level and turns <= MAX_TURNS:
             return turns
     raise Unavailable(f"the move tree is past {MAX_DEPTH} levels or {MAX_TURNS} turns")
 

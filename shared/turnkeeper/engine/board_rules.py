@@ -1,18 +1,32 @@
 """The built-in board rules, applied to a request."""
 
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
 from turnkeeper_engines import board
 from turnkeeper_engines.request import Request
-from turnkeeper_engines.types import IllegalMove
 
 
 def replay(request: Request) -> board.Game:
     return board.replay(request.game, request.variants, request.moves, request.setup)
 
 
-def accepts(request: Request, move: str) -> bool:
-    """A game's legal list leaves out some spellings, and turns of many steps."""
-    try:
-        replay(request).play(move)
-    except IllegalMove:
-        return False
-    return True
+class LegalMoves(Collection[str]):
+    """Listed only on demand: the built-in engine needs no list, and an opening's can take 30 ms."""
+
+    def __init__(self, game: board.Game) -> None:
+        self._game = game
+
+    @cached_property
+    def _listed(self) -> list[str]:
+        return self._game.legal_moves()
+
+    def __len__(self) -> int:
+        return len(self._listed)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._listed)
+
+    def __contains__(self, move: object) -> bool:
+        """Also for what the list leaves out: some spellings, and turns of many steps."""
+        return self._game.allows(str(move))

@@ -1,9 +1,10 @@
 """Asks each configured engine for one move, wherever this code is running."""
 
 import time
+from collections.abc import Collection
 from typing import Any
 
-from turnkeeper.engine.board_rules import accepts, replay
+from turnkeeper.engine.board_rules import LegalMoves, replay
 from turnkeeper.engine.process import EngineFailed
 from turnkeeper.engine.roster import Question, Roster
 from turnkeeper.settings import Settings
@@ -27,13 +28,13 @@ def check_engines(settings: Settings) -> dict[str, Any]:
 
 def opening_question(game: str) -> Question:
     request = Request(game, budget_ms=BUDGET_MS)
+    legal: Collection[str]
     if game == DICECHESS:
         request = request._replace(dfen=dicechess.with_dice(dicechess.START, [1, 1, 2]))
         legal = dicechess.legal_turns(request.dfen or "")
     elif game in CATALOG:
         request = request._replace(setup=board.random_setup(game, 0))
-        legal = replay(request).legal_moves()
-        return Question(request, legal, lambda move: move in legal or accepts(request, move))
+        legal = LegalMoves(replay(request))
     else:
         return Question(request, (), bool, has_rules=False)
     return Question(request, legal, legal.__contains__)

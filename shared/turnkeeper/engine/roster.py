@@ -17,7 +17,6 @@ from turnkeeper_engines.types import Choice
 
 # Past its budget an engine has this long to start and answer.
 GRACE_SECONDS = 5.0
-LONG_LIST = 5000
 # How records name the fallbacks.
 INSTANT = "fallback: instant"
 FIRST_LEGAL = "fallback: first legal"
@@ -28,8 +27,10 @@ class Question(NamedTuple):
     # Empty where nobody can list the moves: some openings, and games whose rules we lack.
     legal: Collection[str]
     is_legal: Callable[[str], bool]
-    # Whether `legal` differs from what the built-in engine would work out for itself.
-    binding: bool = False
+    # `legal` leaves out some of what the built-in engine would work out for itself.
+    narrowed: bool = False
+    # `legal` is a server's own list. It outranks our rules, and nearly always agrees with them.
+    from_server: bool = False
     has_rules: bool = True
 
 
@@ -72,10 +73,9 @@ class Roster:
     def ask(self, engine: str, question: Question, grace: float = GRACE_SECONDS) -> Choice:
         """With no fallback: raises EngineFailed."""
         request = question.request._replace(level=level_of(engine))
-        # The built-in engine nearly always keeps to a very long list without being sent it.
-        if request.level and (not question.binding or len(question.legal) > LONG_LIST):
+        if request.level and not question.narrowed:
             choice = self._exchange(engine, request, grace)
-            if question.binding and not question.is_legal(choice.move):
+            if question.from_server and not question.is_legal(choice.move):
                 bound = request._replace(legal=list(question.legal), budget_ms=0)
                 choice = self._exchange(engine, bound, grace)
         else:

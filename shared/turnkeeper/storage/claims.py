@@ -31,7 +31,7 @@ class TableClaims:
             "job": job.to_json(),
             "changed_at": now,
         }
-        if item := self._table.update(key, values, when=_is_free(job, holder, now, steal)):
+        if item := self._table.update_and_read(key, values, _is_free(job, holder, now, steal)):
             return TableClaim(self._table, job, holder, RunningGame.model_validate(item))
         if (item := self._table.get(key)) is None:
             return None
@@ -92,4 +92,4 @@ class TableClaim:
         key = game_key(self._job.platform, self._job.game_id)
         values = values | {"until": time.time() + seconds}
         held = When("#holder = :us", us=self._holder)
-        return bool(self._table.update(key, values, remove, held))
+        return self._table.update(key, values, remove, held)

@@ -69,13 +69,12 @@ class RunningGames:
     def start_afresh(self, game_id: str) -> bool:
         """Forgets what was tried at this step. False while a move may still be on its way."""
         quiet = "attribute_not_exists(#until) OR #until <= :now OR #phase = :open"
-        updated = self._table.update(
+        return self._table.update(
             game_key(self.platform, game_id),
             {"phase": "open", "until": 0},
             remove=["attempt", "holder"],
             when=When("attribute_exists(#pk)", quiet, now=time.time(), open="open"),
         )
-        return updated is not None
 
     def resign_next_turn(self, game_id: str) -> None:
         key = game_key(self.platform, game_id)

@@ -68,26 +68,34 @@ class Table:
 
     def update(
         self, key: Key, values: Item, remove: Sequence[str] = (), when: When | None = None
-    ) -> Item | None:
-        """Returns the item as it now is, or None if the condition failed."""
+    ) -> bool:
+        return self._update(key, values, remove, when or When(), "NONE") is not None
+
+    def update_and_read(self, key: Key, values: Item, when: When) -> Item | None:
+        """The item as it now is, or None if the condition failed."""
+        updated = self._update(key, values, (), when, "ALL_NEW")
+        return None if updated is None else _read(updated["Attributes"])
+
+    def delete(self, key: Key, when: When | None = None) -> None:
+        self._call("delete_item", Key=encode(key._asdict()), **_condition(when))
+
+    def _update(
+        self, key: Key, values: Item, remove: Sequence[str], when: When, read_back: str
+    ) -> dict[str, Any] | None:
         values = {**values, "format": FORMAT}
         action = "SET " + ", ".join(f"#{name} = :new_{name}" for name in values)
         if remove:
             action += " REMOVE " + ", ".join(f"#{name}" for name in remove)
         # After a rollback, a later release's item must not be relabelled as ours.
-        known, when = "attribute_not_exists(#format) OR #format <= :new_format", when or When()
+        known = "attribute_not_exists(#format) OR #format <= :new_format"
         condition = When(known, *when.clauses).expression
         operands = {f"new_{name}": value for name, value in values.items()} | when.values
-        updated = self._call(
+        return self._call(
             "update_item",
             Key=encode(key._asdict()),
-            ReturnValues="ALL_NEW",
+            ReturnValues=read_back,
             **_expressions(operands, UpdateExpression=action, ConditionExpression=condition),
         )
-        return None if updated is None else _read(updated["Attributes"])
-
-    def delete(self, key: Key, when: When | None = None) -> None:
-        self._call("delete_item", Key=encode(key._asdict()), **_condition(when))
 
     def _call(self, operation: str, **parameters: Any) -> dict[str, Any] | None:
         try:

@@ -130,9 +130,17 @@ def test_junk_is_refused_and_changes_nothing(uid):
         parts = {tuple(sorted(re.split(r"\b", move))) for move in legal}
         for junk in certain + near_misses:
             if tuple(sorted(re.split(r"\b", junk))) not in parts:
+                assert not game.allows(junk)
                 with pytest.raises(IllegalMove):
                     game.play(junk)
                 assert game.rules.snapshot() == before
+
+
+def test_every_listed_move_is_allowed_and_asking_changes_nothing(uid):
+    for game in [position(records(uid)[0], 0), *some_positions(uid, 5)]:
+        before = game.rules.snapshot()
+        assert all(map(game.allows, game.legal_moves()[:500]))
+        assert game.rules.snapshot() == before
 
 
 def test_every_level_plays_a_legal_move_and_leaves_the_game_unchanged(uid):
