@@ -1,6 +1,7 @@
 """A warm turn: our own CPU, and the calls to AWS."""
 
 import json
+import os
 import statistics
 import time
 from collections import Counter
@@ -35,9 +36,21 @@ for line in sys.stdin:
 
 
 @contextmanager
-def function(name, environment, succeeded):
+def core_apart():
+    """Keeps this process's stand-ins off one core: real services do not evict our caches."""
+    *others, core = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, others or [core])
+    try:
+        yield core
+    finally:
+        os.sched_setaffinity(0, [*others, core])
+
+
+@contextmanager
+def function(name, core, environment, succeeded):
     """Gives a call that takes an event, and returns the milliseconds spent up to each mark."""
     with launch(built_packages(), environment, "-c", FUNCTION.format(name=name)) as child:
+        os.sched_setaffinity(child.pid, [core])
 
         def invoke(event):
             print(json.dumps(event), file=child.stdin, flush=True)
@@ -89,10 +102,12 @@ def dice_turns(site):
 
 
 def rows():
+    built_packages()
     with (
+        core_apart() as core,
         rig(tls=True) as deployment,
-        function("webhook", deployment.environment, {"statusCode": 202}) as webhook,
-        function("worker", deployment.environment, {"batchItemFailures": []}) as worker,
+        function("webhook", core, deployment.environment, {"statusCode": 202}) as webhook,
+        function("worker", core, deployment.environment, {"batchItemFailures": []}) as worker,
     ):
         board, dice, _, bot, calls = deployment
         before = calls.copy()
