@@ -353,6 +353,7 @@ Resources:
             # Otherwise glibc keeps freed memory in many heaps, as the threads come and go.
             - {Name: MALLOC_ARENA_MAX, Value: "1"}
             - {Name: POWERTOOLS_SERVICE_NAME, Value: !Ref AWS::StackName}
+            - {Name: PYDANTIC_DISABLE_PLUGINS, Value: "1"}
             - {Name: TURNKEEPER_TABLE, Value: !If [NeedsTable, !Ref Table, !Ref ExistingTable]}
             - {Name: TURNKEEPER_LIVE_QUEUE, Value: !Ref LiveQueue}
             - Name: TURNKEEPER_DICECHESS_SECRET

@@ -146,7 +146,7 @@ def test_a_swap_that_the_read_does_not_show_yet_is_looked_at_again(
 def test_it_swaps_when_that_is_better_and_the_site_allows_it(
     abstractplay, bot, start, notice, log, value, seat, plies
 ):
-    bot.roster.choose = lambda question: Decision(question.legal[0], "scripted", value)
+    bot.roster.choose = lambda question: Decision(min(question.legal), "scripted", value)
     game_id = start("hex", bot_seat=2, moves=["g7"])
     job = notice(game_id)
     assert deliver(bot, job) or deliver(bot, job)
@@ -393,7 +393,7 @@ def forcing_turn(bot, start, notice):
     moves = [each["played"] for each in line["plies"]]
     scripted = [moves[ply]]
     bot.roster.choose = lambda question: Decision(
-        scripted.pop() if scripted else question.legal[0], "scripted"
+        scripted.pop() if scripted else min(question.legal), "scripted"
     )
     return notice(start("lasca", line["variants"], bot_seat=ply % 2 + 1, moves=moves[:ply]))
 
@@ -426,7 +426,7 @@ def test_a_move_stands_though_the_next_turn_cannot_be_queued(abstractplay, bot, 
 def test_after_our_swap_an_outdated_notice_still_brings_the_next_turn(
     abstractplay, bot, start, notice, log
 ):
-    bot.roster.choose = lambda question: Decision(question.legal[0], "scripted", 0.2)
+    bot.roster.choose = lambda question: Decision(min(question.legal), "scripted", 0.2)
     game_id = start("hex", bot_seat=2, moves=["g7"])
     assert deliver(bot, notice(game_id))
     for job in bot.correspondence_queue.jobs:
