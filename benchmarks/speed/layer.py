@@ -10,10 +10,11 @@ import subprocess
 import sys
 
 from benchmarks.speed.built import built_packages, launch
+from benchmarks.speed.engine import drawn_out
 from turnkeeper_engines.request import Request
 
-ROUNDS = 3
-BUDGET_MS = 3000
+ROUNDS = 9
+BUDGET_MS = 1500
 MIDDLE_GAME = "r1bq1rk1/pp2bppp/2n1pn2/2pp4/3P4/2PBPN2/PP1N1PPP/R1BQ1RK1 w - - 0 9 PNQ"
 ENGINE = ("-m", "turnkeeper_engines")
 
@@ -37,8 +38,11 @@ def speed(start, request: Request) -> float:
 def rows():
     ratios = []
     for game in ("dicechess", "abande", "breakthrough", "hex", "gomoku", "reversi"):
-        dfen = MIDDLE_GAME if game == "dicechess" else None
-        request = Request(game, dfen=dfen, budget_ms=BUDGET_MS, seed=1)
+        # Some first moves are not searched.
+        start = (
+            {"game": game, "dfen": MIDDLE_GAME} if game == "dicechess" else drawn_out(game, [], 6)
+        )
+        request = Request(**start, budget_ms=BUDGET_MS, seed=1)
         results = [(speed(local, request), speed(deployed, request)) for _ in range(ROUNDS)]
         ours, built = map(max, zip(*results, strict=True))
         ratios.append(f"{game} {built / ours:.2f}")
