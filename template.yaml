@@ -217,7 +217,7 @@ Resources:
       Timeout: 150
       Role: !GetAtt WorkerRole.Arn
       # A worker queues a turn that its own move hands back, and Lambda would cut such a run of
-      # turns at 16. It cannot loop: each job is for a later ply.
+      # turns at 16. It cannot loop: each job is for a later ply, but for one after a pie swap.
       RecursiveLoop: Allow
 
   # 5 + 2 workers and the sweeper leave the webhook two of a new account's 10 executions.

@@ -79,3 +79,17 @@ def test_a_certificate_from_a_stranger_or_for_another_name_is_refused(trusted):
     for issuer, name in ((trustme.CA(), "127.0.0.1"), (trusted, "localhost")):
         with pytest.raises(Unavailable, match="SSLError"):
             get_over_tls(issuer, name)
+
+
+def test_a_proxy_is_held_to_the_same_roots(trusted, monkeypatch):
+    with serve(Response("hello")) as plain, front(plain, trusted) as url:
+
+        def get_through(issuer):
+            web._environment_for.cache_clear()
+            with front(url, issuer) as proxy:
+                monkeypatch.setenv("HTTPS_PROXY", proxy)
+                return web.Web(read_retries=0).call("GET", url, timeout=30)
+
+        assert get_through(trusted) == (200, b"hello")
+        with pytest.raises(Unavailable, match="ProxyError"):
+            get_through(trustme.CA())

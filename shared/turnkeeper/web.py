@@ -119,7 +119,9 @@ class _Adapter(HTTPAdapter):
         return host, pool
 
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
-        """Would name the roots again. The pool's context already requires a valid certificate."""
+        # The pool's context already requires a valid certificate, but not of an https proxy.
+        if conn.proxy:
+            super().cert_verify(conn, url, verify, cert)  # type: ignore[no-untyped-call]
 
 
 @cache

@@ -439,6 +439,26 @@ def test_after_our_swap_an_outdated_notice_still_brings_the_next_turn(
     assert log.alarms == []
 
 
+@pytest.mark.parametrize("abstractplay", [{"pie_verb": True}], indirect=True)
+def test_a_reopened_step_does_not_erase_what_a_later_one_sent(abstractplay, bot, start, notice):
+    picks = iter(["a1", "b2", "c3", "d4", "e5"])
+    bot.roster.choose = lambda question: Decision(next(filter(question.is_legal, picks)), "", 0.2)
+    game_id = start("hex", bot_seat=2, moves=["g7"])
+    assert deliver(bot, notice(game_id))
+    [after_the_swap] = bot.correspondence_queue.jobs
+    abstractplay.play_opponent(game_id)
+    assert deliver(bot, notice(game_id))
+    abstractplay.play_opponent(game_id)
+    unclear = notice(game_id)
+    abstractplay.fail_next("botQuery", "lose_reply", form="504")
+    deliver(bot, unclear)
+    abstractplay.play_opponent(game_id)
+    abstractplay.fail_next("get_game", "server_error", times=8)
+    deliver(bot, after_the_swap)
+    deliver(bot, unclear)
+    assert (abstractplay.tally().stale, len(abstractplay.game(game_id).moves)) == (0, 6)
+
+
 def test_a_reopened_step_does_not_let_an_old_notice_play_blind(abstractplay, bot, start, notice):
     game_id, jobs = start(), []
     for _ in range(3):

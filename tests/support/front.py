@@ -1,6 +1,7 @@
 """What stands before a real service and not before our stand-ins: kept connections, and TLS."""
 
 import re
+import select
 import socket
 import ssl
 import threading
@@ -37,11 +38,22 @@ class Relay(StreamRequestHandler):
                 self.forward(head + self.rfile.read(int(length[1]) if length else 0))
 
     def forward(self, request):
+        if request.startswith(b"CONNECT"):
+            self.tunnel()
+            return
         with socket.create_connection(self.server.behind) as origin, origin.makefile("rb") as reply:
             origin.sendall(request)
             self.wfile.write(read_head(reply).replace(b"Connection: close\r\n", b""))
             while chunk := reply.read1():
                 self.wfile.write(chunk)
+
+    def tunnel(self):
+        """As a proxy, but only ever to the server behind."""
+        self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        with socket.create_connection(self.server.behind) as origin:
+            ends = {origin: self.connection, self.connection: origin}
+            while chunk := (ready := select.select(ends, [], [])[0][0]).recv(2**16):
+                ends[ready].sendall(chunk)
 
 
 class Server(ThreadingTCPServer):

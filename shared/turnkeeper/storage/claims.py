@@ -65,20 +65,23 @@ class TableClaim:
         self._notes = game.notes
         earlier = game.attempt
         self.attempt = earlier if earlier and earlier.step == job.step else Attempt(step=job.step)
+        self._recorded = self.attempt
         self.last_played = game.last_played
         self.resigning = game.resigning
 
     def begin_submit(self, decision: Decision, hold_seconds: float) -> bool:
-        attempt = self.attempt.model_copy(update={"sent": decision.move}).model_dump_json()
-        values = {"phase": "submitting", "attempt": attempt}
+        self._recorded = self.attempt.model_copy(update={"sent": decision.move})
+        values = {"phase": "submitting", "attempt": self._recorded.model_dump_json()}
         # Noted now: once the move is sent, the game may end and be recorded at any moment.
         if self.attempt.sent is None and self._job.kind == "move":
             values["notes"] = add_note(self._table, self._job, self._notes, decision)
         return self._write(values, hold_seconds)
 
     def release(self, attempt: Attempt, rest_seconds: float = 0, *, owed: bool = True) -> None:
-        phase = "open" if attempt.sent is None else "submitting"
-        values = {"phase": phase, "attempt": attempt.model_dump_json()}
+        values = {"phase": "open" if attempt.sent is None else "submitting"}
+        # A reopened step that has tried nothing must not erase what a later one has sent.
+        if attempt != self._recorded:
+            values["attempt"] = attempt.model_dump_json()
         self._write(values, rest_seconds, remove=[] if owed else ["job"])
 
     def close(self, quiet_seconds: float = 0, *, played: bool = False) -> None:
