@@ -1,49 +1,53 @@
 """The engines as `sam build` compiles them against the checkout's own build.
 
-The two take turns, and each is credited with its best round, in nodes a CPU second.
+The two take turns at short searches, so that each pair of them meets the same machine.
 """
 
 import json
 import os
-import resource
+import statistics
 import subprocess
 import sys
+import time
 
 from benchmarks.speed.built import built_packages, launch
 from benchmarks.speed.engine import drawn_out
-from turnkeeper_engines.request import Request
+from turnkeeper_engines.catalog import CATALOG
 
-ROUNDS = 9
-BUDGET_MS = 1500
+ROUNDS = 11
+SEARCH = {"op": "move", "budget_ms": 200, "seed": 1}
 MIDDLE_GAME = "r1bq1rk1/pp2bppp/2n1pn2/2pp4/3P4/2PBPN2/PP1N1PPP/R1BQ1RK1 w - - 0 9 PNQ"
 ENGINE = ("-m", "turnkeeper_engines")
 
 
-def local():
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    return subprocess.Popen([sys.executable, *ENGINE], text=True, **pipes)
+def speed(engine, position):
+    """Nodes a second."""
+    began = time.perf_counter()
+    print(json.dumps(position | SEARCH), file=engine.stdin, flush=True)
+    return json.loads(engine.stdout.readline())["nodes"] / (time.perf_counter() - began)
 
 
-def deployed():
-    return launch(built_packages(), dict(os.environ), *ENGINE)
-
-
-def speed(start, request: Request) -> float:
-    engine = start()
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    reply = json.loads(engine.communicate(request.to_json() + "\n")[0])
-    return reply["nodes"] / (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+def searched_position(engine, game):
+    """A forced move, and some first moves, are not searched."""
+    early = (drawn_out(game, [], plies) for plies in range(6, 20))
+    return next(position for position in early if speed(engine, position))
 
 
 def rows():
-    ratios = []
-    for game in ("dicechess", "abande", "breakthrough", "hex", "gomoku", "reversi"):
-        # Some first moves are not searched.
-        start = (
-            {"game": game, "dfen": MIDDLE_GAME} if game == "dicechess" else drawn_out(game, [], 6)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with (
+        subprocess.Popen([sys.executable, *ENGINE], **pipes) as local,
+        launch(built_packages(), dict(os.environ), *ENGINE) as built,
+    ):
+        positions = [{"game": "dicechess", "dfen": MIDDLE_GAME}]
+        positions += [searched_position(local, game) for game in CATALOG]
+        shares = sorted(
+            (statistics.median(speed(built, p) / speed(local, p) for _ in range(ROUNDS)), p["game"])
+            for p in positions
         )
-        request = Request(**start, budget_ms=BUDGET_MS, seed=1)
-        results = [(speed(local, request), speed(deployed, request)) for _ in range(ROUNDS)]
-        ours, built = map(max, zip(*results, strict=True))
-        ratios.append(f"{game} {built / ours:.2f}")
-    yield "Search speed in the layer, as a share of the local build's", ", ".join(ratios)
+    lowest = ", ".join(f"{game} {share:.2f}" for share, game in shares[:3])
+    mean = statistics.geometric_mean(share for share, _ in shares)
+    yield (
+        f"Search speed in the layer, as a share of the local build's, in {len(shares)} games",
+        f"Geometric mean {mean:.2f}; lowest {lowest}",
+    )

@@ -54,6 +54,8 @@ def _compile(module: Extension, folder: Path, target: Target, headers: Path) -> 
     subprocess.run(
         [
             *(sys.executable, "-m", "ziglang", "cc", "-shared", "-fPIC", "-s", "-DNDEBUG"),
+            # zig would keep them. It also lowers -O3 to -O2, which suits Dice Chess better.
+            "-fomit-frame-pointer",
             *("-target", f"{target.machine}-linux-gnu.{GLIBC[0]}.{GLIBC[1]}"),
             *(f"-mcpu={target.cpu}", f"-I{headers}", *module.extra_compile_args),
             *(*module.sources, "-o", path.with_suffix(target.extension_suffix)),

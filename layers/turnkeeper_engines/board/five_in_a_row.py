@@ -363,6 +363,7 @@ class FiveInARow(Rules):
         return self.threatening(out, OPEN_TWO, OPEN_TWO) or self.actions(out)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         """Blocks of a four, and fours that leave something to follow up with."""
         self.refresh()
@@ -379,6 +380,7 @@ class FiveInARow(Rules):
         return count
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         if action >= PASS:
             return 1000 if self.may_swap() else 0
@@ -387,6 +389,7 @@ class FiveInARow(Rules):
         return 8 * own.worth + 5 * theirs.worth + 5000 * (own.best == FIVE)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         self.refresh()
         if self.threatens(self.mover ^ 1, FIVE):
@@ -397,6 +400,7 @@ class FiveInARow(Rules):
         return abs(score) if self.may_swap() else score
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         phase: cython.int = min(self.turns, 12) << 2 | self.passed << 1 | self.mover
         return digest(self.board, self.grid.count, phase << 2 | self.laid)

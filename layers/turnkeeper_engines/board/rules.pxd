@@ -31,10 +31,10 @@ cdef class Rules:
     cdef int stuck(self)
 
     cdef int candidates(self, int* out)
-    cdef int forcing(self, int* out)
-    cdef int rank(self, int action)
-    cdef int evaluate(self)
-    cdef unsigned long long key(self)
+    cdef int forcing(self, int* out) except? -1
+    cdef int rank(self, int action) except? -1
+    cdef int evaluate(self) except? -1
+    cdef unsigned long long key(self) except? -1
     cdef int random_action(self, Playout playout)
     cdef int playout_action(self, Playout playout)
     cdef float play_out(self, Playout playout, int turns)

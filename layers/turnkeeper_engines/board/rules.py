@@ -174,21 +174,25 @@ class Rules:
         return self.actions(out)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         """The actions, such as captures, that alpha-beta follows beyond its depth."""
         return 0
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         """How promising `action` looks: 100 more makes it e times as likely to be the best."""
         return 0
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         """The mover's log-odds of winning, in hundredths. Only asked between turns."""
         return 0
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         """A hash of the position, for the transposition table and for telling a repetition."""
         return digest(cython.address(self.mover), self.size, 0)

@@ -156,10 +156,12 @@ class Abande(Rules):
         )
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         return self.worth(self.mover) - self.worth(self.mover ^ 1)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         if action < STACK or action == PASS:
             return 0
@@ -168,6 +170,7 @@ class Abande(Rules):
         return 200 if self.doubles >> (action >> 6 & 63) & 1 else -50
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         """The stackings that make a triple."""
         if not self.doubles:
@@ -206,6 +209,7 @@ class OnBoard(Abande):
         return count
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         stacks: cython.ulonglong = digest(self.tops, 16, self.doubles)
         return digest(self.hand, 8, stacks ^ self.triples) + 2 * self.passed + self.mover

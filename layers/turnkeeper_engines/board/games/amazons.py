@@ -205,6 +205,7 @@ class Amazons(Rules):
         return total
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         """Queen distance decides in the end. Early on, king distance and room to move tell more."""
         own: Wide = self.army(self.mover)
@@ -217,6 +218,7 @@ class Amazons(Rules):
         return score // 50
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         """Shoot close to the enemy. Move a cramped queen, to somewhere open."""
         near: Wide = around(ONE << action % MOVE)

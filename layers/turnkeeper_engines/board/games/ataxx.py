@@ -141,6 +141,7 @@ class Ataxx(Rules):
         return f"{names[action >> 6 & 63]}{'^' if action & JUMP else '-'}{names[action & 63]}"
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         near: cython.ulonglong = self.board.near[action & 63]
         rank: cython.int = 200 * count_bits(near & self.enemy) + 25 * count_bits(near & self.own)
@@ -167,6 +168,7 @@ class Ataxx(Rules):
         return 6 * count_bits(prey) + urgency * best
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         score: cython.int = 20 * (count_bits(self.own) - count_bits(self.enemy)) - 9
         score += self.threats(self.own, self.enemy, 9) - self.threats(self.enemy, self.own, 2)
@@ -174,6 +176,7 @@ class Ataxx(Rules):
         return score * 30 // (count_bits(self.empty()) + 15)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         return digest(cython.address(self.own), 16, self.mover)
 

@@ -136,10 +136,12 @@ class Breakthrough(Rules):
         return count or self.actions(out)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         return self.strikes(out, self.enemy & ROW << 8 or self.enemy)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         target: cython.ulonglong = ONE << (action & 63)
         if action >> 6 == action & 63:
@@ -152,6 +154,7 @@ class Breakthrough(Rules):
         return 150 if target >> 40 else 0
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         if beside(self.own & ROW << 48) << 8 & ~(self.enemy if self.bombardment else 0):
             return 3000

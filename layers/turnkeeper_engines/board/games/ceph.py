@@ -134,10 +134,12 @@ class Cephalopod(Rules):
         return self.as_listed(f"{name}={'+'.join(captured)}")
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         return self.moves(out, self.faces)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         rank: cython.int = 0
         total: cython.int = 0
@@ -158,6 +160,7 @@ class Cephalopod(Rules):
         )
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         """Early on only finished dice matter. Later so do those that are hard to capture."""
         empty: cython.int = self.empty()
@@ -181,6 +184,7 @@ class Cephalopod(Rules):
         return early + (late - early) * settled // self.grid.count
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         return digest(self.dice, 40, self.mover)  # The dice and their pips.
 

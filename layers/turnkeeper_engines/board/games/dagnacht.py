@@ -194,6 +194,7 @@ class DagEnNacht(Rules):
         return count or self.actions(out)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         if not self.spans[self.mover ^ 1][1]:
             return 0
@@ -208,6 +209,7 @@ class DagEnNacht(Rules):
         return count
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         cell: cython.int = action >> 3
         rank: cython.int = 4 * self.heat[cell]
@@ -220,6 +222,7 @@ class DagEnNacht(Rules):
         return rank
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         if self.spans[self.mover][1]:
             return DECISIVE
@@ -235,6 +238,7 @@ class DagEnNacht(Rules):
         return score // 8
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         return digest(self.board + CORNER, self.end - CORNER, self.mover)
 

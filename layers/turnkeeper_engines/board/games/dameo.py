@@ -97,7 +97,8 @@ class Dameo(Rules):
         flying: cython.bint = self.kings & origin != 0
         most: cython.int = 0
         step: cython.int
-        for step in (1, 11, -1, -11):
+        steps = cython.declare("int[4]", [1, 11, -1, -11])
+        for step in steps:
             victim: Wide = shift(cell, step)
             # On the site a king's own starting cell blocks its approach, though not its landing.
             while flying and victim & free:
@@ -119,6 +120,7 @@ class Dameo(Rules):
         return most
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         """The next jumps of the longest captures."""
         best = cython.declare("int[2]", [0, 0])
@@ -127,7 +129,8 @@ class Dameo(Rules):
             return best[1]
         hunters: Wide = self.kings
         step: cython.int
-        for step in (1, 11, -1, -11):
+        steps = cython.declare("int[4]", [1, 11, -1, -11])
+        for step in steps:
             hunters |= shift(shift(self.free(), step) & self.pieces[self.mover ^ 1], step)
         hunters &= self.pieces[self.mover]
         while hunters:
@@ -160,11 +163,13 @@ class Dameo(Rules):
         kings: Wide = self.pieces[self.mover] & self.kings
         men: Wide = self.pieces[self.mover] ^ kings
         step: cython.int
-        for step in (10, 11, 12):
+        forward = cython.declare("int[3]", [10, 11, 12])
+        for step in forward:
             # A line's advance is the same as its last man going to the front.
             count += self.slides(out + count, men, men, step if self.mover == FIRST else -step)
         if kings:
-            for step in (1, 10, 11, 12, -1, -10, -11, -12):
+            steps = cython.declare("int[8]", [1, 10, 11, 12, -1, -10, -11, -12])
+            for step in steps:
                 count += self.slides(out + count, kings, self.free(), step)
         return count
 
@@ -226,12 +231,14 @@ class Dameo(Rules):
         return self.mover if self.anti else self.mover ^ 1
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         """From `pieces` to `kings`, and in a capture to `runner`. The draw matters when near."""
         clock: cython.int = self.king_moves if self.king_moves > 30 else 0
         return digest(self.pieces, 84 if self.origin else 48, 2 * clock + self.mover)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         crowning: Wide = self.row(self.mover, 0) >> (action & 127) & ~self.kings >> (
             action >> 7 & 127
@@ -269,6 +276,7 @@ class Dameo(Rules):
         return score
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         if self.anti:
             return self.anti_worth(self.mover) - self.anti_worth(self.mover ^ 1)

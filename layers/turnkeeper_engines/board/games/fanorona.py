@@ -48,7 +48,8 @@ def stepped(pieces: cython.ulonglong, step: cython.int) -> cython.ulonglong:
 def around(pieces: cython.ulonglong) -> cython.ulonglong:
     reached: cython.ulonglong = 0
     step: cython.int
-    for step in (1, 9, 10, 11):
+    steps = cython.declare("int[4]", [1, 9, 10, 11])
+    for step in steps:
         reached |= stepped(pieces, step) | stepped(pieces, -step)
     return reached & BOARD
 
@@ -95,6 +96,7 @@ class Fanorona(Rules):
         return move.replace(",", ", ")
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         """The captures."""
         movers: cython.ulonglong = self.runner or self.pieces[self.mover]
@@ -102,7 +104,8 @@ class Fanorona(Rules):
         free: cython.ulonglong = BOARD & ~(self.pieces[0] | self.pieces[1] | self.visited)
         count: cython.int = 0
         step: cython.int
-        for step in (1, 9, 10, 11, -1, -9, -10, -11):
+        steps = cython.declare("int[8]", [1, 9, 10, 11, -1, -9, -10, -11])
+        for step in steps:
             if step != self.last_step:
                 targets: cython.ulonglong = stepped(movers, step) & free
                 count += collect(out + count, targets & shift(enemy, -step), step, APPROACH)
@@ -119,7 +122,8 @@ class Fanorona(Rules):
             return count
         free: cython.ulonglong = BOARD & ~(self.pieces[0] | self.pieces[1])
         step: cython.int
-        for step in (1, 9, 10, 11, -1, -9, -10, -11):
+        steps = cython.declare("int[8]", [1, 9, 10, 11, -1, -9, -10, -11])
+        for step in steps:
             count += collect(
                 out + count, stepped(self.pieces[self.mover], step) & free, step, QUIET
             )
@@ -170,11 +174,13 @@ class Fanorona(Rules):
         return origin + NAMES[action & 63] + ("", "+", "-")[action >> 11]
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         """From `pieces` to `occurrences`."""
         return digest(self.pieces, 40, self.mover)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         if action == STOP:
             return 0
@@ -182,6 +188,7 @@ class Fanorona(Rules):
         return strength + (150 * count_bits(self.victims(action)) if action & STOP else 0)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         own: cython.ulonglong = self.pieces[self.mover]
         enemy: cython.ulonglong = self.pieces[self.mover ^ 1]

@@ -91,7 +91,8 @@ class Furl(Rules):
         for height in range(2, 7):
             stacks: cython.ulonglong = self.pieces[self.mover] & self.by_height[height]
             if stacks:
-                for step in (1, 7, 8, -1, -7, -8):
+                steps = cython.declare("int[6]", [1, 7, 8, -1, -7, -8])
+                for step in steps:
                     targets: cython.ulonglong = self.landings(stacks, step, height) & within
                     count += collect(out + count, targets, step, height)
         return count
@@ -101,7 +102,8 @@ class Furl(Rules):
         count: cython.int = self.unfurls(out, ~self.pieces[self.mover])
         singles: cython.ulonglong = self.pieces[self.mover] & self.by_height[1]
         step: cython.int
-        for step in (1, 7, 8, -1, -7, -8):
+        steps = cython.declare("int[6]", [1, 7, 8, -1, -7, -8])
+        for step in steps:
             ends: cython.ulonglong = shift(singles, step) & singles
             height: cython.int = 2
             while ends:
@@ -154,6 +156,7 @@ class Furl(Rules):
         return self.mover ^ 1
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         return digest(self.pieces, 16, digest(self.by_height + 2, 48, self.mover))
 
@@ -164,11 +167,13 @@ class Furl(Rules):
         return count or self.actions(out)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         targets: cython.ulonglong = self.pieces[self.mover ^ 1] | row(self.mover, 6)
         return self.unfurls(out, self.arrived(self.mover ^ 1) or targets)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         target: cython.ulonglong = ONE << (action & 63)
         if target & row(self.mover, 6):
@@ -186,7 +191,8 @@ class Furl(Rules):
         for height in range(2, 7):
             stacks: cython.ulonglong = self.pieces[side] & self.by_height[height]
             if stacks:
-                for step in (1, 7, 8, -1, -7, -8):
+                steps = cython.declare("int[6]", [1, 7, 8, -1, -7, -8])
+                for step in steps:
                     attacked |= self.landings(stacks, step, height)
         return attacked
 
@@ -217,6 +223,7 @@ class Furl(Rules):
         return score
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         enemy: cython.int = self.mover ^ 1
         if self.arrived(enemy):

@@ -77,6 +77,7 @@ class Gomoku(FiveInARow):
         return count
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         score: cython.int = FiveInARow.evaluate(self)
         if self.breaks_ties and self.first_passer != NONE:
@@ -86,6 +87,7 @@ class Gomoku(FiveInARow):
         return score
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         return FiveInARow.key(self) + self.tie_result() + 4 * (self.first_passer == NONE)
 

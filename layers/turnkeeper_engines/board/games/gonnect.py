@@ -295,6 +295,7 @@ class Gonnect(Rules):
         return size if size and edges & ~self.edges[first] else 0
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         at: cython.pointer[Cell] = self.grid.cells + action
         rank: cython.int = 25 * min(at.x, at.y, self.width - 1 - max(at.x, at.y), 3)

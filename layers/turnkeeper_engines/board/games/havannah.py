@@ -179,6 +179,7 @@ class Havannah(Rules):
         return max(0, 4 - max(abs(dx), abs(dy), abs(dx + dy)))
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         own: cython.int = self.beside[self.mover][action + 1]
         enemy: cython.int = self.beside[self.mover ^ 1][action + 1]

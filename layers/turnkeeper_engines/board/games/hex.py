@@ -121,6 +121,7 @@ class Hex(Rules):
         return pattern
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         cell: cython.pointer[Cell] = self.grid.cells + action
         rank: cython.int = SHAPE_RANKS[self.mover][self.pattern(action)]

@@ -165,10 +165,12 @@ class Konane(Rules):
         return self.mover ^ 1
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         return digest(self.stones + 2, 24, self.mover)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         """Have stones that can jump, and few that touch an enemy only to be jumped."""
         if self.turns < self.removals:

@@ -110,12 +110,14 @@ class Lasca(Rules):
         return row if side == FIRST else self.last_row - row
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         """The jumps."""
         prey: cython.ulonglong = self.columns[self.mover ^ 1] & ~self.jumped
         count: cython.int = 0
         step: cython.int
-        for step in (5, 6, -5, -6):
+        steps = cython.declare("int[4]", [5, 6, -5, -6])
+        for step in steps:
             jumpers: cython.ulonglong = self.going(self.mover, step) & (self.runner or self.board)
             targets: cython.ulonglong = shift(shift(jumpers, step) & prey, step) & self.free()
             count += collect(out + count, targets, 2 * step)
@@ -127,7 +129,8 @@ class Lasca(Rules):
         if count:
             return count
         step: cython.int
-        for step in (5, 6, -5, -6):
+        steps = cython.declare("int[4]", [5, 6, -5, -6])
+        for step in steps:
             targets: cython.ulonglong = shift(self.going(self.mover, step), step) & self.free()
             count += collect(out + count, targets, step)
         return count
@@ -183,6 +186,7 @@ class Lasca(Rules):
         return self.mover ^ 1
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         """From `columns` to the last pile on the board."""
         return digest(self.columns, 32 + 8 * (6 * self.last_row + 1), self.mover)
@@ -192,7 +196,8 @@ class Lasca(Rules):
     def mobility(self, side: cython.int) -> cython.int:
         count: cython.int = 0
         step: cython.int
-        for step in (5, 6, -5, -6):
+        steps = cython.declare("int[4]", [5, 6, -5, -6])
+        for step in steps:
             count += count_bits(shift(self.going(side, step), step) & self.free())
         return count
 
@@ -218,6 +223,7 @@ class Lasca(Rules):
         return score
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         if not self.columns[self.mover]:
             return -5000

@@ -148,10 +148,12 @@ class Lielow(Rules):
         return source + ("x" if self.heights[target] else "-") + NAMES[target]
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         return self.moves(out, self.stacks[self.mover ^ 1], False)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         target: cython.int = action & 127
         if target == OFF:
@@ -187,6 +189,7 @@ class Lielow(Rules):
         return score
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         enemy: cython.int = self.mover ^ 1
         ours: Wide = self.attacks(self.mover)

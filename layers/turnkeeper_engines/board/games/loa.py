@@ -206,6 +206,7 @@ class LinesOfAction(Rules):
         return f"{names[action >> 3 & 127]}{sign}{names[action >> 10]}"
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         """Captures away from the edge, where a piece would be no loss."""
         count: cython.int = 0
@@ -217,6 +218,7 @@ class LinesOfAction(Rules):
         return count
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         target: cython.int = action >> 10
         inwards: cython.int = self.lines.depth[target] - self.lines.depth[action >> 3 & 127]
@@ -273,11 +275,13 @@ class LinesOfAction(Rules):
         )
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         lead: cython.int = cython.cast(cython.int, self.worth(self.own) - self.worth(self.enemy))
         return lead + 15
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         return digest(cython.address(self.own), 2 * cython.sizeof(Wide), 0)
 

@@ -247,6 +247,7 @@ class MegaVolcano(Rules):
         return count
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         count: cython.int = 0
         index: cython.int
@@ -256,6 +257,7 @@ class MegaVolcano(Rules):
         return count
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         return 100 * self.haul(action)
 
@@ -267,10 +269,12 @@ class MegaVolcano(Rules):
         return 25 * points + 12 * self.promise[side] + 20 * whites * whites
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         return self.worth(self.mover) - self.worth(self.mover ^ 1)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         first: cython.p_char = cython.cast(cython.p_char, cython.address(self.caps))
         size: cython.int = cython.cast(cython.p_char, self.colour) - first

@@ -175,6 +175,7 @@ class Oware(Rules):
         return NAMES[self.mover][action]
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         count: cython.int = 0
         pit: cython.int
@@ -184,10 +185,12 @@ class Oware(Rules):
         return count
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         return 150 * gain(self.own, self.enemy, action)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         gone: cython.int = self.scores[FIRST] + self.scores[SECOND]
         lead: cython.int = self.scores[self.mover] - self.scores[self.mover ^ 1]
@@ -196,6 +199,7 @@ class Oware(Rules):
         return (15 * lead + position) * (24 + gone) // 24
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         return digest(cython.address(self.own), 24, self.mover)  # The rows and the scores.
 

@@ -170,12 +170,14 @@ class Pente(FiveInARow):
         return self.add_captures(self.mover ^ 1, out, self.add_captures(self.mover, out, count))
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         if self.is_restricted():
             return 0
         return self.add_captures(self.mover, out, FiveInARow.forcing(self, out))
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         rank: cython.int = FiveInARow.rank(self, action)
         direction: cython.int
@@ -198,6 +200,7 @@ class Pente(FiveInARow):
         return tenths * (45 + 5 * tenths) + threats * threat_share * (110 + 20 * tenths) // 16
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         if self.five_pending:
             return -DECISIVE
@@ -208,6 +211,7 @@ class Pente(FiveInARow):
         )
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         return FiveInARow.key(self) + self.captured[FIRST] + 64 * self.captured[SECOND]
 

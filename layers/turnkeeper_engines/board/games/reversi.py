@@ -179,6 +179,7 @@ class Reversi(Rules):
         return known
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         if action == PASS:
             return 0
@@ -195,6 +196,7 @@ class Reversi(Rules):
         return count_wide(self.own & cells) - count_wide(self.enemy & cells)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         own: Wide = self.own
         enemy: Wide = self.enemy
@@ -227,6 +229,7 @@ class Reversi(Rules):
         return total // 64
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         return digest(cython.address(self.own), 2 * cython.sizeof(Wide), 0)
 

@@ -102,6 +102,7 @@ class Trike(Rules):
         return 14 * self.grid.cells[cell].degree - 34 * self.exits[cell] - 28 * lead
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         return 1000 * self.outcome(action) + 4 * self.appeal(action) // 3
 

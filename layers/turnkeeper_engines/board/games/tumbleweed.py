@@ -192,6 +192,7 @@ class Tumbleweed(Rules):
                 cell = self.grid.cells[cell].step[direction]
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         """What `build` would do to the prospects."""
         if action == PASS or self.unplaced:
@@ -214,6 +215,7 @@ class Tumbleweed(Rules):
         return gain if side == FIRST else -gain
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def forcing(self, out: cython.p_int) -> cython.int:
         """Captures that cannot be taken back at once."""
         count: cython.int = 0
@@ -226,6 +228,7 @@ class Tumbleweed(Rules):
         return count
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         # The pie swap needs two corrections that fade after the opening: a corner is a worse
         # start than its lines of sight suggest, and the move is worth several cells.
@@ -233,6 +236,7 @@ class Tumbleweed(Rules):
         return (lead if self.mover == FIRST else -lead) + 5 * max(0, 16 - self.turns)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         last: cython.int = self.last if self.capture_delay else self.last == PASS
         phase: cython.int = (last << 5 | self.equal_scores) << 3 | min(self.turns, 3) << 1

@@ -132,10 +132,12 @@ class Zola(Rules):
         return NAMES[action >> 6] + sign + NAMES[action & 63]
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def key(self) -> cython.ulonglong:
         return digest(self.pieces, 16, self.mover)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def rank(self, action: cython.int) -> cython.int:
         """Gain ground or give up little, and take the outermost pieces."""
         source: cython.int = RING[self.first_site + (action >> 6)]
@@ -156,6 +158,7 @@ class Zola(Rules):
         return attacked
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def evaluate(self) -> cython.int:
         own: cython.ulonglong = self.pieces[self.mover]
         enemy: cython.ulonglong = self.pieces[self.mover ^ 1]

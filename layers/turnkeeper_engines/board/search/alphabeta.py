@@ -125,6 +125,7 @@ class AlphaBetaSearch(Search):
         return Finding(self.finish_move(self.best_length), value, self.nodes)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def search(
         self, depth: cython.int, turns: cython.int, alpha: cython.int, beta: cython.int
     ) -> cython.int:
@@ -196,6 +197,7 @@ class AlphaBetaSearch(Search):
         return best
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def attempt(
         self,
         action: cython.int,
@@ -247,6 +249,7 @@ class AlphaBetaSearch(Search):
         return score >> visits if 0 < score <= MAX_SCORE else score
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def begin_turn(
         self, depth: cython.int, turns: cython.int, alpha: cython.int, beta: cython.int
     ) -> cython.int:
@@ -266,6 +269,7 @@ class AlphaBetaSearch(Search):
         return self.search(depth, turns, alpha, beta)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def quiesce(
         self, depth: cython.int, turns: cython.int, alpha: cython.int, beta: cython.int
     ) -> cython.int:
