@@ -51,13 +51,15 @@ def _python_headers() -> Path:
 
 def _compile(module: Extension, folder: Path, target: Target, headers: Path) -> None:
     path = folder.joinpath(*module.name.split("."))
+    # As gcc does, for the loops over a board's directions. Dice Chess would lose by it.
+    unroll = ("-mllvm", "-unroll-threshold=1000") if ".board." in module.name else ()
     subprocess.run(
         [
             *(sys.executable, "-m", "ziglang", "cc", "-shared", "-fPIC", "-s", "-DNDEBUG"),
             # zig would keep them. It also lowers -O3 to -O2, which suits Dice Chess better.
             "-fomit-frame-pointer",
             *("-target", f"{target.machine}-linux-gnu.{GLIBC[0]}.{GLIBC[1]}"),
-            *(f"-mcpu={target.cpu}", f"-I{headers}", *module.extra_compile_args),
+            *(f"-mcpu={target.cpu}", f"-I{headers}", *module.extra_compile_args, *unroll),
             *(*module.sources, "-o", path.with_suffix(target.extension_suffix)),
         ],
         env=os.environ | {"ZIG_GLOBAL_CACHE_DIR": str(CACHE.absolute() / "zig")},
