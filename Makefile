@@ -18,9 +18,11 @@ setup: engines
 	@PYTHONWARNINGS=ignore TURNKEEPER_MODULES= $(PIP) --no-deps --no-build-isolation -e .
 	@touch $@
 
+# In a folder of their own, or a wheel built in this checkout would reuse them.
 engines: .venv/installed
 	@echo "Compiling any engines that changed (a minute or so the first time)"
-	@TURNKEEPER_MODULES='$(MODULES)' CFLAGS='$(NATIVE) -DNDEBUG' $(BIN)/python setup.py --quiet build_ext --inplace
+	@TURNKEEPER_MODULES='$(MODULES)' CFLAGS='$(NATIVE) -DNDEBUG' $(BIN)/python setup.py --quiet build_ext --inplace \
+	  --build-lib build/native/lib --build-temp build/native/temp
 
 demo: setup
 	$(BIN)/turnkeeper demo
