@@ -3,9 +3,6 @@
 import base64
 import json
 import os
-import resource
-import subprocess
-import sys
 import tempfile
 import time
 import uuid
@@ -14,6 +11,7 @@ from pathlib import Path
 
 from werkzeug import Request, Response
 
+from benchmarks.speed.program import cpu_seconds
 from turnkeeper.sandbox.http import serve
 from turnkeeper.storage.archive import FolderArchive, GameRecord, RecordedMove, TableArchive
 from turnkeeper.storage.attributes import encode
@@ -140,17 +138,8 @@ def fill(folder, table):
         RunningGames(table, platform).save(str(uuid.uuid4()), state)
 
 
-def cpu_seconds(folder, arguments):
-    def spent():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    before, program = spent(), Path(sys.executable).with_name("turnkeeper")
-    subprocess.run([program, *arguments.split()], cwd=folder, stdout=subprocess.DEVNULL, check=True)
-    return spent() - before
-
-
 def fastest(folder, arguments):
-    return f"{min(cpu_seconds(folder, arguments) for _ in range(RUNS)):.2f} s"
+    return f"{min(cpu_seconds(arguments, cwd=folder) for _ in range(RUNS)):.2f} s"
 
 
 def rows():
@@ -162,7 +151,7 @@ def measure(folder):
     yield "`turnkeeper --help`", fastest(folder, "--help")
     account = Account()
     fill(folder / "games", account)
-    yield "`games`, the first look at a folder", f"{cpu_seconds(folder, 'games --local'):.2f} s"
+    yield "`games`, the first look at a folder", f"{cpu_seconds('games --local', cwd=folder):.2f} s"
     with serve(Request.application(account.answer)) as url:
         os.environ["AWS_ENDPOINT_URL"] = url
         for command, in_a_folder in COMMANDS.items():

@@ -1,20 +1,17 @@
 """`turnkeeper engine` and `turnkeeper match`, through their pipes, on usual and extreme inputs."""
 
 import json
-import resource
 import statistics
 import subprocess
-import sys
 import time
 from itertools import product
-from pathlib import Path
 from random import Random
 
+from benchmarks.speed.program import PROGRAM, cpu_seconds
 from turnkeeper_engines import board, dicechess
 from turnkeeper_engines.catalog import CATALOG
 from turnkeeper_engines.request import MAX_PLIES
 
-PROGRAM = Path(sys.executable).with_name("turnkeeper")
 BUDGET_MS = 100
 # The king is walled in, so none of the 138,391 turns wins and the search has to work.
 WIDE_ROLL = "5bnk/5ppr/5ppp/8/1Q6/3Q4/Q7/K1R5 w - - 0 30 RQQ"
@@ -73,21 +70,14 @@ def spread(engine, positions, request):
     return f"median {median:.1f} ms, worst {worst:.1f} ms ({position['game']}{plies})"
 
 
-def cpu_ms(arguments, request=""):
-    def spent():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    before = spent()
-    subprocess.run(
-        [PROGRAM, *arguments.split()], input=request.encode(), capture_output=True, check=True
-    )
-    return 1000 * (spent() - before)
+def start_ms(request):
+    return 1000 * min(cpu_seconds("engine", input=json.dumps(request), text=True) for _ in range(2))
 
 
 def rows():
     usual, extreme = list(usual_positions()), list(extreme_positions())
     instant = {"op": "move", "budget_ms": 0}
-    starts = [min(cpu_ms("engine", json.dumps(p | instant)) for _ in range(2)) for p in usual]
+    starts = [start_ms(position | instant) for position in usual]
     yield (
         f"`turnkeeper engine`, from its start through an instant move, {len(usual)} games",
         f"{min(starts):.0f} to {max(starts):.0f} ms of CPU",
@@ -104,8 +94,9 @@ def rows():
         for (what, request), (where, positions) in product(requests.items(), inputs.items()):
             yield f"{what}, {where}", spread(engine, positions, request)
     for game, games in (("dicechess", 200), ("breakthrough", 100)):
-        spent = cpu_ms(f"match {game} best casual --budget-ms 0 --games {games} --jobs 1 --seed 0")
+        match = f"match {game} best casual --budget-ms 0 --games {games} --jobs 1 --seed 0"
+        spent = cpu_seconds(match, stderr=subprocess.DEVNULL)
         yield (
             f"`turnkeeper match`, {games} games of {game}, instant moves",
-            f"{spent / 1000:.1f} s of CPU",
+            f"{spent:.1f} s of CPU",
         )

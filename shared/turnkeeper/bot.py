@@ -127,7 +127,7 @@ class Bot:
             self.abstractplay_client,
             self.books,
             thinker,
-            lambda: self.correspondence_queue,
+            self.correspondence_queue,
         )
 
     @cached_property

@@ -57,10 +57,7 @@ class Game:
         return rules.as_recorded(text)
 
     def allows(self, move: str) -> bool:
-        before = self.rules.snapshot()
-        legal = follow(self.rules, self.rules.as_listed(tidy(move))) is not None
-        self.rules.rewind(before)
-        return legal
+        return notation.read(self.rules, move) is not None
 
     def visits(self) -> Counter[int]:
         """How often a move has led to each position, by its key."""

@@ -1,7 +1,7 @@
 """Abstract Play's side of the life of a turn."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -36,9 +36,8 @@ class AbstractPlaySite:
         client: Client,
         books: Books,
         thinker: Thinker,
-        queue: Callable[[], JobQueue],
+        queue: JobQueue,
     ) -> None:
-        """`queue` is called late, because few turns need it and its client is slow to make."""
         self._settings = settings
         self._client = client
         self._books = books
@@ -84,7 +83,7 @@ class AbstractPlaySite:
         else:
             # Claiming the later step shuts this job out, so any retry needs a job of its own.
             with _or_next_sweep(job):
-                self._queue().send(current)
+                self._queue.send(current)
         return self._turn(current, game, confirmed=True)
 
     def decide(self, turn: Turn, refused: Sequence[str]) -> Decision:
@@ -117,10 +116,10 @@ class AbstractPlaySite:
         # The site announces a turn before saving it, so our next webhook may show the ply that we
         # are about to close, and be dropped. Only a webhook can bring a context, though.
         if game.is_turn_of(seat) and not turn.job.context:
-            self._queue().send(game.job(seat, time.time()))
+            self._queue.send(game.job(seat, time.time()))
         elif move == SWAP:
             # The ply is now the opponent's: this finds that, and leaves its step open.
-            self._queue().send(turn.job.model_copy(update={"reopen": True}))
+            self._queue.send(turn.job.model_copy(update={"reopen": True}))
 
     def _trust_notice(self, job: Job, last_played: int | None, error: Unavailable) -> Turn | NoTurn:
         if job.moves and job.moves[-1] in ENDINGS:

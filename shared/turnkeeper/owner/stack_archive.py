@@ -13,8 +13,8 @@ from turnkeeper.storage.archive import (
     summary_key,
     unpacked,
 )
-from turnkeeper.storage.attributes import decode, encode
-from turnkeeper.storage.table import Key, Table
+from turnkeeper.storage.attributes import encode
+from turnkeeper.storage.table import Key, Table, read_item
 
 # DynamoDB's limits for one call.
 READ_BATCH = 100
@@ -37,7 +37,7 @@ class StackArchive(TableArchive):
             found = {
                 item["pk"]: item
                 for reply in self._replies(self._client.batch_get_item, request, "UnprocessedKeys")
-                for item in map(decode, reply["Responses"].get(self._name, ()))
+                for item in map(read_item, reply["Responses"].get(self._name, ()))
             }
             yield from (unpacked(found[key.pk]) for key in keys if key.pk in found)
 

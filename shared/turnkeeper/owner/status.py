@@ -68,7 +68,7 @@ def read_status(connection: Connection) -> Status:
     )
     if lease := connection.table.get(LEASE):
         status.lease_held = lease["until"] > now
-        status.seconds_since_streamer = max(0, now - float(lease["until"]) + LEASE_SECONDS)
+        status.seconds_since_streamer = max(0, now - lease["until"] + LEASE_SECONDS)
     if swept_at := controls.last_done("sweep"):
         status.seconds_since_sweep = max(0, now - swept_at)
     status.problems += filter(None, (_idleness(connection, p, status) for p in status.platforms))

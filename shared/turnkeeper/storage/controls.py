@@ -27,7 +27,7 @@ class Controls:
 
     def last_done(self, task: str) -> float | None:
         item = self._table.get(Key("TIMER", task))
-        return float(item["at"]) if item else None
+        return item["at"] if item else None
 
     def mark_done(self, task: str) -> None:
         self._table.put(Key("TIMER", task), {"at": time.time()})

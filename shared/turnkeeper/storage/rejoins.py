@@ -12,7 +12,7 @@ class Rejoins:
 
     def read(self) -> int | None:
         item = self._table.get(self._key)
-        return int(item["rejoins_left"]) if item else None
+        return item["rejoins_left"] if item else None
 
     def write(self, left: int | None) -> None:
         if left is None:

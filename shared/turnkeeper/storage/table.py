@@ -43,7 +43,7 @@ class Table:
 
     def get(self, key: Key) -> Item | None:
         found = self._call("get_item", Key=encode(key._asdict()), ConsistentRead=True)
-        return _read(found["Item"]) if found and "Item" in found else None
+        return read_item(found["Item"]) if found and "Item" in found else None
 
     def query(self, pk: str, *, newest_first: bool = False, page: int = 5000) -> Iterator[Item]:
         start: dict[str, Any] = {}
@@ -57,7 +57,7 @@ class Table:
                 **start,
             )
             assert found
-            yield from map(_read, found["Items"])
+            yield from map(read_item, found["Items"])
             if "LastEvaluatedKey" not in found:
                 return
             start = {"ExclusiveStartKey": found["LastEvaluatedKey"]}
@@ -74,7 +74,7 @@ class Table:
     def update_and_read(self, key: Key, values: Item, when: When) -> Item | None:
         """The item as it now is, or None if the condition failed."""
         updated = self._update(key, values, (), when, "ALL_NEW")
-        return None if updated is None else _read(updated["Attributes"])
+        return None if updated is None else read_item(updated["Attributes"])
 
     def delete(self, key: Key, when: When | None = None) -> None:
         self._call("delete_item", Key=encode(key._asdict()), **_condition(when))
@@ -145,7 +145,7 @@ def _expressions(operands: Item, **expressions: str) -> dict[str, Any]:
     return parameters
 
 
-def _read(stored: dict[str, Any]) -> Item:
+def read_item(stored: dict[str, Any]) -> Item:
     item = decode(stored)
     if item["format"] > FORMAT:
         raise UserError(f"{item['pk']} was stored by a later release of Turnkeeper: upgrade")

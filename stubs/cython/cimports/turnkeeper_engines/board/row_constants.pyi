@@ -1,4 +1,4 @@
-from cython.cimports.turnkeeper_engines.board.structs import _Struct
+from cython._struct import _Struct
 
 PASS: int
 STOP: int

@@ -1,4 +1,6 @@
-from typing import Any, TypeAlias
+from typing import TypeAlias
+
+from cython._struct import _Struct
 
 Squares: TypeAlias = int
 Rolls: TypeAlias = int
@@ -31,15 +33,6 @@ EVERYWHERE: Squares
 FILE_A: Squares
 RANK_1: Squares
 RANK_8: Squares
-
-class _ArrayMaker(type):
-    def __getitem__(cls, length: int) -> Any: ...
-
-# Cython checks the members.
-class _Struct(metaclass=_ArrayMaker):
-    def __init__(self, *members: object) -> None: ...
-    def __getattr__(self, name: str) -> Any: ...
-    def __setattr__(self, name: str, value: Any) -> None: ...
 
 class Board(_Struct): ...
 class Move(_Struct): ...
